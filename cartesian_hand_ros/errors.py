@@ -1,0 +1,36 @@
+"""What is raised for bad input or set-up. A task that fails is data, not an exception."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_NAMES_LISTED = 12
+
+
+class HandError(Exception):
+    """Bad input or set-up. The message is complete enough to show without a traceback."""
+
+
+class TaskError(HandError):
+    """A task that cannot run as it is written."""
+
+
+class UnknownNameError(HandError, KeyError):
+    """A name that is not among the valid ones."""
+
+    def __init__(self, kind: str, name: object, known: Iterable[str]) -> None:
+        super().__init__(kind, name, sorted(known))
+
+    def __str__(self) -> str:
+        kind, name, known = self.args
+        return f"unknown {kind} {name!r}; {suggest(str(name), known)}"
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The near matches for `name` or, where there are none, the valid names."""
+    names = sorted(known)
+    if near := get_close_matches(name[:100], names):
+        return f"did you mean {' or '.join(near)}?"
+    if not names:
+        return "there are none"
+    more = ", ..." if len(names) > MOST_NAMES_LISTED else ""
+    return f"choose from {', '.join(names[:MOST_NAMES_LISTED])}{more}"

@@ -1,0 +1,57 @@
+"""The Hand contract: seven joints to read and to command, real or simulated."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from torch import Tensor
+
+from .config import HandConfig
+from .policy import Action
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a hand reports. `position_mm` is [N, J] float32, and is never written to again.
+
+    `zeroed` says that the positions count from a trusted datum. `faults` gives, by env, why the
+    hand cannot be commanded. `wrist` and `base` are the present poses, as in `Action`.
+    """
+
+    position_mm: Tensor
+    zeroed: bool = True
+    faults: Mapping[int, str] = field(default_factory=dict)
+    wrist: Tensor | None = None
+    base: Tensor | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HandState:
+    """A reading, with what the guard adds to it. `contact` is the [N, J] outside signal."""
+
+    tick: int
+    reading: Reading
+    velocity_mm_s: Tensor
+    contact: Tensor
+    orders: Action
+
+
+class Hand(Protocol):
+    """Only the guard talks to one. Each control tick it calls `apply`, then `read`."""
+
+    config: HandConfig
+    backend: str
+    real_time: bool  # a real hand's ticks take wall time, which its caller paces
+
+    def read(self) -> Reading: ...
+
+    def apply(self, orders: Action, active: Tensor | None = None) -> None:
+        """Command one tick. A simulation stands still in the envs that are not [N] `active`."""
+
+    def set_torque(self, on: bool) -> None: ...
+
+    def set_datum(self, stops_mm: Tensor) -> None:
+        """From now on, count from the [N, J] positions where the joints met their stops."""
+
+    def close(self) -> None:
+        """Let go of the device. The joints keep their last orders."""
