@@ -1,0 +1,71 @@
+"""Packages in which one file is one thing, whether shipped or saved in the user's folder."""
+
+import importlib
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from .errors import HandError, UnknownNameError
+from .home import files_by_name, home
+
+
+class Plugins:
+    """The modules of `package` and of the user's folder of the same name.
+
+    The user's files are imported into the package, so relative imports work alike in both.
+    """
+
+    def __init__(self, package: str, kind: str) -> None:
+        self._package = sys.modules[package]
+        self._kind = kind
+        self._shipped = Path(self._package.__path__[0])
+        self._sources: dict[Path, tuple[int, int]] = {}
+        self._refresh()
+
+    def names(self) -> list[str]:
+        return sorted(files_by_name(self._shipped, self._shipped.name, ".py"))
+
+    def module(self, name: str) -> ModuleType:
+        """The module as it is on disk now."""
+        if name not in (names := self.names()):
+            raise UnknownNameError(self._kind, name, names)
+        self._refresh()
+        taken = vars(self._package).get(name)
+        qualified = f"{self._package.__name__}.{name}"
+        if "." in name or taken not in (None, sys.modules.get(qualified)):
+            raise HandError(f"{name!r} cannot name a {self._kind}; rename {name}.py")
+        # Cached bytecode would hide an edit made within the same second.
+        previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            return importlib.import_module(qualified)
+        except (Exception, SystemExit) as error:
+            raise HandError(f"{self._kind} {name!r} does not load: {explain(error)}") from error
+        finally:
+            sys.dont_write_bytecode = previous
+
+    def _refresh(self) -> None:
+        """If any of the user's files changed, forget them all, since they may import each other."""
+        folder = home() / self._shipped.name
+        self._package.__path__[:] = [str(folder), str(self._shipped)]
+        stats = {path: path.stat() for path in folder.glob("*.py") if path.is_file()}
+        sources = {path: (stat.st_ctime_ns, stat.st_size) for path, stat in stats.items()}
+        if sources == self._sources:
+            return
+        for path in sources | self._sources:
+            if not path.stem.startswith("__") and sys.modules.pop(
+                f"{self._package.__name__}.{path.stem}", None
+            ):
+                vars(self._package).pop(path.stem, None)
+        self._sources = sources
+        importlib.invalidate_caches()
+
+
+def explain(error: BaseException) -> str:
+    """One line on an exception from a user's code, with the place in that code."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(home())]
+    place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
+    kind = "" if isinstance(error, HandError) else f"{type(error).__name__}: "
+    message = " ".join(str(error).split())
+    return f"{kind}{message}{'' if place in message else place}"
