@@ -1,0 +1,14 @@
+# Generates the calling package's msg/, srv/ and action/ files. They may use the types of every
+# package that its package.xml names in <depend>.
+ament_package_xml()
+set(interface_dependencies ${${PROJECT_NAME}_BUILD_DEPENDS})
+foreach(dependency rosidl_default_generators ${interface_dependencies})
+  find_package(${dependency} REQUIRED)
+endforeach()
+
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  msg/*.msg srv/*.srv action/*.action)
+if(interfaces)
+  rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${interface_dependencies})
+endif()
+ament_export_dependencies(rosidl_default_runtime)

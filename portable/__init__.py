@@ -1,0 +1,1 @@
+"""The environment behind `./run`. It starts before anything is installed: standard library only."""
