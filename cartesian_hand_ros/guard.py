@@ -1,6 +1,5 @@
 """The guard that stands in front of every hand. No command reaches a joint any other way."""
 
-import math
 from dataclasses import dataclass, replace
 
 import torch
@@ -16,6 +15,7 @@ SUSTAINABLE_EFFORT = 0.4  # a jaw stalled at 0.55 shuts itself off within second
 SETTLING_MM = 1.0  # a joint this near its goal may finish its move
 DEEPEST_GOAL_MM = -100.0  # past the closed stop, which is solid and which zeroing has to find
 SLOWEST_MM_S = 0.01
+WIDTHS = {"goal_mm": N_DOF, "max_speed_mm_s": N_DOF, "effort_limit": N_DOF, "wrist": 7, "base": 3}
 
 
 class RefusedError(HandError):
@@ -28,21 +28,33 @@ class Lease:
     commander: str
 
 
-def unusable(action: Action) -> Tensor | None:
-    """[N] flags of the envs whose command holds a NaN or an infinity; None if there are none."""
-    parts = [action.goal_mm, action.max_speed_mm_s, action.effort_limit, action.wrist, action.base]
-    numbers = torch.cat([part for part in parts if part is not None], dim=1)
-    if math.isfinite(numbers.sum(dtype=torch.float64)):
-        return None
-    return ~numbers.isfinite().all(dim=1)
+def packed(action: Action, n_envs: int) -> Tensor:
+    """All of a command's numbers, a row for each env. Refuses a part of the wrong shape."""
+    parts = []
+    for name, width in WIDTHS.items():
+        part = getattr(action, name)
+        if part is None and name in ("wrist", "base"):
+            continue
+        if not isinstance(part, Tensor) or part.shape != (n_envs, width):
+            got = list(part.shape) if isinstance(part, Tensor) else type(part).__name__
+            raise RefusedError(f"{name} must be a tensor of shape [{n_envs}, {width}], got {got}")
+        parts.append(part)
+    return torch.cat(parts, dim=1)
 
 
-def check_shape(action: Action, n_envs: int) -> None:
-    widths = {"goal_mm": N_DOF, "max_speed_mm_s": N_DOF, "effort_limit": N_DOF}
-    widths |= {name: n for name, n in (("wrist", 7), ("base", 3)) if getattr(action, name) is not None}
-    for name, width in widths.items():
-        if (shape := getattr(action, name).shape) != (n_envs, width):
-            raise RefusedError(f"{name} must have shape [{n_envs}, {width}], got {list(shape)}")
+def halted(orders: Action, reading: Reading) -> Action:
+    """The orders that bring a hand to rest without letting go of anything."""
+    position, goal, effort = reading.position_mm, orders.goal_mm, orders.effort_limit
+    is_jaw = torch.tensor([dof in JAWS for dof in range(N_DOF)], device=position.device)
+    closing = is_jaw & (goal < position)
+    held = torch.where((goal - position).abs() <= SETTLING_MM, goal, position)
+    return Action(
+        torch.where(closing, torch.maximum(goal, position - GRIP_BITE_MM), held),
+        orders.max_speed_mm_s,
+        torch.where(closing, effort.clamp(max=SUSTAINABLE_EFFORT), effort),
+        reading.wrist,
+        reading.base,
+    )
 
 
 class Guard:
@@ -60,7 +72,6 @@ class Guard:
         position = reading.position_mm
         self._furthest_mm = position
         self._travel_mm = hand.config.upper(position.device)
-        self._is_jaw = torch.tensor([dof in JAWS for dof in range(N_DOF)], device=position.device)
         self._deepest_mm = torch.full_like(self._travel_mm, DEEPEST_GOAL_MM)
         self._no_contact = torch.zeros_like(position, dtype=torch.bool)
         self._signalled = False
@@ -81,7 +92,7 @@ class Guard:
 
     def release(self, why: str = "the hand was released") -> None:
         """Halt, and void whatever the commander still sends."""
-        self.halt()
+        self._orders = halted(self._orders, self.state.reading)
         if self.lease:
             self.lease, self.ended = None, why
 
@@ -107,86 +118,81 @@ class Guard:
 
     def command(self, lease: Lease, action: Action, envs: Tensor | None = None) -> None:
         """Make `action` the standing orders of the [N] `envs`, within the hand's limits."""
-        if lease != self.lease:
-            raise RefusedError(f"the command came too late: {self.ended}")
-        check_shape(action, len(self._furthest_mm))
-        if (bad := unusable(action)) is not None and (envs is None or (bad & envs).any()):
-            raise RefusedError("the command holds a NaN or an infinity")
-        # The far end of each rail is open, and only a datum tells where it is.
-        limit = self._travel_mm if self.state.reading.zeroed else self._furthest_mm
-        bounded = Action(
-            action.goal_mm.clamp(self._deepest_mm, limit),
-            action.max_speed_mm_s.clamp(SLOWEST_MM_S, self.hand.config.top_speed_mm_s),
-            action.effort_limit.clamp(0.0, 1.0),
-            self._orders.wrist if action.wrist is None else action.wrist,
-            self._orders.base if action.base is None else action.base,
-        )
-        self.replace_orders(bounded, envs)
-
-    def halt(self, envs: Tensor | None = None) -> None:
-        """Bring the [N] `envs` to rest without letting go of anything."""
-        reading, orders = self.state.reading, self._orders
-        position, goal, effort = reading.position_mm, orders.goal_mm, orders.effort_limit
-        held = torch.where((goal - position).abs() <= SETTLING_MM, goal, position)
-        closing = self._is_jaw & (goal < position)
-        halted = Action(
-            torch.where(closing, torch.maximum(goal, position - GRIP_BITE_MM), held),
-            orders.max_speed_mm_s,
-            torch.where(closing, effort.clamp(max=SUSTAINABLE_EFFORT), effort),
-            reading.wrist,
-            reading.base,
-        )
-        self.replace_orders(halted, envs)
+        self._admit(lease)
+        self._order(action, envs)
 
     def set_datum(self, lease: Lease, stops_mm: Tensor) -> None:
         """Count from the [N, J] positions where the joints met their stops."""
-        if lease != self.lease:
-            raise RefusedError(f"the datum came too late: {self.ended}")
+        self._admit(lease)
         if stops_mm.shape != self._furthest_mm.shape or not stops_mm.isfinite().all():
             raise RefusedError(f"a datum is {N_DOF} finite positions")
-        self.halt()
+        orders = halted(self._orders, self.state.reading)
         self.hand.set_datum(stops_mm)
-        self._orders = replace(self._orders, goal_mm=self._orders.goal_mm - stops_mm)
-        self.reread()
+        self._orders = replace(orders, goal_mm=orders.goal_mm - stops_mm)
+        self._reread()
 
-    def replace_orders(self, orders: Action, envs: Tensor | None = None) -> None:
-        """Put orders in force unchecked: only for those that this guard has passed before."""
-        if envs is not None:
-            orders = Action(
-                *(
-                    None if new is None else torch.where(envs[:, None], new, getattr(self._orders, name))  # type: ignore[arg-type]
-                    for name in Action.__slots__
-                    for new in [getattr(orders, name)]
-                )
-            )
-        self._orders = orders
-
-    def reread(self) -> HandState:
-        """Take in a hand whose positions jumped, as after a rollback. Ticks never rewind."""
-        reading = self.hand.read()
-        self._furthest_mm = reading.position_mm
-        self._speedometer = Speedometer(self.hand.config.control_hz)
-        return self._advance(reading)
+    def rewind(self, orders: Action, envs: Tensor | None = None) -> None:
+        """Take in a simulation that went back to when it had these orders. Ticks never rewind."""
+        self._order(orders, envs)
+        self._reread(envs)
 
     def swap(self, hand: Hand) -> None:
         """Stand in front of a simulation that starts afresh."""
         self.hand = hand
         self._orders = self._at_rest(hand.read())
         self._signalled = False
-        self.reread()
+        self._reread()
 
     def tick(self, active: Tensor | None = None) -> HandState:
         """Send the standing orders, and read what came of them."""
         self.hand.apply(self._orders, active)
-        return self._advance(self.hand.read())
-
-    def _advance(self, reading: Reading) -> HandState:
+        reading = self.hand.read()
         if not reading.zeroed:
             self._furthest_mm = torch.maximum(self._furthest_mm, reading.position_mm)
+        return self._advance(reading, self._speedometer.update(reading.position_mm, active))
+
+    def _admit(self, lease: Lease) -> None:
+        if lease != self.lease:
+            raise RefusedError(f"the command came too late: {self.ended}")
+
+    def _order(self, action: Action, envs: Tensor | None) -> None:
+        finite = packed(action, len(self._furthest_mm)).isfinite().all(dim=1)
+        if not (finite if envs is None else finite[envs]).all():
+            raise RefusedError("the command holds a NaN or an infinity")
+        before = self._orders
+
+        def merged(new: Tensor, old: Tensor) -> Tensor:
+            return new if envs is None else torch.where(envs[:, None], new, old)
+
+        def pose(new: Tensor | None, old: Tensor | None) -> Tensor | None:
+            if new is None:
+                return old
+            if old is None:
+                raise RefusedError("this hand rides on no arm")
+            return merged(new.clone(), old)
+
+        # The far end of each rail is open, and only a datum tells where it is.
+        limit = self._travel_mm if self.state.reading.zeroed else self._furthest_mm
+        goal = action.goal_mm.float().clamp(self._deepest_mm, limit)
+        speed = action.max_speed_mm_s.float().clamp(SLOWEST_MM_S, self.hand.config.top_speed_mm_s)
+        self._orders = Action(
+            merged(goal, before.goal_mm),
+            merged(speed, before.max_speed_mm_s),
+            merged(action.effort_limit.float().clamp(0, 1), before.effort_limit),
+            pose(action.wrist, before.wrist),
+            pose(action.base, before.base),
+        )
+
+    def _reread(self, envs: Tensor | None = None) -> None:
+        """The positions of the [N] `envs` jumped, without anything having moved."""
+        reading = self.hand.read()
+        self._furthest_mm = reading.position_mm
+        self._advance(reading, self._speedometer.restart(reading.position_mm, envs))
+
+    def _advance(self, reading: Reading, velocity_mm_s: Tensor) -> HandState:
         contact = ~self._no_contact if self._signalled else self._no_contact
         self._signalled = False
-        velocity = self._speedometer.update(reading.position_mm)
-        self.state = HandState(self.state.tick + 1, reading, velocity, contact, self._orders)
+        self.state = HandState(self.state.tick + 1, reading, velocity_mm_s, contact, self._orders)
         return self.state
 
     def _at_rest(self, reading: Reading) -> Action:

@@ -3,7 +3,6 @@
 Every tensor has N, the number of envs, first. J is the hand's seven joints.
 """
 
-from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -85,11 +84,24 @@ class Speedometer:
     def __init__(self, control_hz: float) -> None:
         ticks = max(1, round(VELOCITY_WINDOW_S * control_hz))
         self._rate = torch.tensor(control_hz / ticks)
-        self._past: deque[Tensor] = deque(maxlen=ticks + 1)
+        self._length = ticks + 1
+        self._past: list[Tensor] = []
 
-    def update(self, position_mm: Tensor) -> Tensor:
-        self._past.append(position_mm)
-        return (position_mm - self._past[0]) * self._rate
+    def update(self, position_mm: Tensor, active: Tensor | None = None) -> Tensor:
+        """Time passes in the [N] `active` envs alone."""
+        return self._take([*self._past[1:], position_mm], active)
+
+    def restart(self, position_mm: Tensor, envs: Tensor | None = None) -> Tensor:
+        return self._take([position_mm] * self._length, envs)
+
+    def _take(self, window: list[Tensor], envs: Tensor | None) -> Tensor:
+        if not self._past:
+            window = [window[-1]] * self._length
+        elif envs is not None:
+            pairs = zip(window, self._past, strict=True)
+            window = [torch.where(envs[:, None], new, old) for new, old in pairs]
+        self._past = window
+        return (window[-1] - window[0]) * self._rate
 
 
 class PolicyRunner:

@@ -1,0 +1,117 @@
+"""Tasks. One file is one task, here or in the user's `tasks/` folder; its stem is its name."""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from torch import Tensor
+
+from ..config import HandConfig
+from ..errors import HandError, TaskError
+from ..home import home
+from ..plugins import Plugins, explain
+
+_plugins = Plugins(__name__, "task")
+
+
+def names() -> list[str]:
+    return _plugins.names()
+
+
+def module(name: str) -> ModuleType:
+    found = _plugins.module(name)
+    if not callable(getattr(found, "build", None)):
+        raise TaskError(f"task {name!r} has no build(hand, start_mm) in {found.__file__}")
+    return found
+
+
+def describe() -> dict[str, str]:
+    """Each task's first line of documentation or, for a broken file, what is wrong with it."""
+    return {name: summary(name) for name in names()}
+
+
+def summary(name: str) -> str:
+    try:
+        config(name)
+        return (inspect.getdoc(module(name)) or "").partition("\n")[0]
+    except HandError as error:
+        return str(error)
+
+
+def make(name: str, hand: HandConfig, start_mm: Tensor, **kwargs: Any) -> Any:
+    """What the task's `build` returns, given the [N, J] present positions."""
+    return module(name).build(hand, start_mm, **kwargs)
+
+
+def config(name: str) -> Any:
+    """The task's default `Config`, or None if it has none."""
+    factory = getattr(module(name), "Config", None)
+    if factory is None:
+        return None
+    try:
+        default = factory()
+    except Exception as error:
+        raise TaskError(f"task {name!r} has no default Config: {explain(error)}") from error
+    if not is_dataclass(default):
+        raise TaskError(f"the Config of task {name!r} must be a dataclass")
+    return default
+
+
+def tunables(name: str) -> dict[str, tuple[float, float, float]]:
+    """The default, low and high of each field that has a tune range."""
+    cfg = config(name)
+    return {
+        field.name: (getattr(cfg, field.name), *field.metadata["tune"])
+        for field in (fields(cfg) if cfg else ())
+        if "tune" in field.metadata
+    }
+
+
+def buttons() -> list[tuple[str, str]]:
+    """The name and label of each working task that has a label."""
+    return [(name, cfg.label) for name, cfg in _working_configs() if getattr(cfg, "label", "")]
+
+
+def sets_datum(name: str) -> bool:
+    return bool(getattr(config(name), "sets_datum", False))
+
+
+def result_path(name: str) -> Path | None:
+    """The file that the task's results are added to. A relative name is in the user's folder."""
+    file = getattr(config(name), "save_json", None)
+    return home() / Path(file).expanduser() if file else None
+
+
+def lineage(name: str) -> list[str]:
+    """The task, then the one task whose `build` it calls, and so on."""
+    line = [name]
+    while len(parents := _builds_called(module(line[-1])) - set(line)) == 1:
+        line += parents
+    return line
+
+
+def _builds_called(task: ModuleType) -> set[str]:
+    owners = [
+        vars(task).get(ast.unparse(node.value))
+        for node in ast.walk(ast.parse(Path(inspect.getfile(task)).read_bytes()))
+        if isinstance(node, ast.Attribute) and node.attr == "build"
+    ]
+    builds = [getattr(owner, "build", None) for owner in owners] + list(vars(task).values())
+    homes = {
+        build.__module__.removeprefix(f"{__name__}.")
+        for build in builds
+        if inspect.isfunction(build) and build.__name__ == "build"
+    }
+    return homes & set(names())
+
+
+def _working_configs() -> Iterator[tuple[str, Any]]:
+    for name in names():
+        try:
+            yield name, config(name)
+        except HandError:
+            continue
