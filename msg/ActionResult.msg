@@ -1,0 +1,4 @@
+string name
+bool success
+string reason
+RetryContext retry

@@ -1,0 +1,3 @@
+string name
+bool satisfied
+string message

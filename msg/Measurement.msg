@@ -1,0 +1,2 @@
+string name
+float64 value  # m, where the task measured millimetres
