@@ -1,0 +1,85 @@
+"""A model that remembers its file, so that any later problem can be given a line."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from ..errors import HandError
+from ._model import MOST_PROBLEMS_SHOWN, Problem, explain
+from ._tree import Keys, Located, Node, UnreadableError, build
+
+MOST_BYTES = 2**20
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class FileError(HandError):
+    """All that is wrong with a file, one problem to a line."""
+
+
+@dataclass(frozen=True)
+class Document(Generic[Model]):
+    model: Model
+    source: str
+    _root: Node = field(repr=False)
+
+    def refuse(self, problems: Iterable[Problem]) -> None:
+        """Raise a FileError if there are `problems`, whose keys count from the top of the file."""
+        if located := [self._root.locate(*problem) for problem in problems]:
+            raise _error(self.source, located)
+
+
+def loads(model: type[Model], text: str | bytes, source: str) -> Document[Model]:
+    """Validate YAML. Errors name `source` as the file."""
+    if len(text if isinstance(text, bytes) else text.encode(errors="replace")) > MOST_BYTES:
+        raise FileError(f"{source}: larger than the limit of 1 MB")
+    try:
+        root, problems = build(text)
+    except UnreadableError as error:
+        line, message = error.args
+        raise _error(source, [(line, (), message)]) from None
+    try:
+        valid = model.model_validate({} if root.value is None else root.value)
+    except ValidationError as error:
+        reported = {problem[:2] for problem in problems}
+        located = (root.locate(*problem) for problem in explain(error))
+        problems += [problem for problem in located if problem[:2] not in reported]
+    if problems:
+        raise _error(source, problems)
+    return Document(valid, source, root)
+
+
+def load(model: type[Model], path: Path | str) -> Document[Model]:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise FileError(f"{path}: {error.strerror}") from None
+    return loads(model, content, str(path))
+
+
+def parse(model: type[Model], text: str | bytes, source: str) -> Model:
+    return loads(model, text, source).model
+
+
+def read(model: type[Model], path: Path | str) -> Model:
+    return load(model, path).model
+
+
+def _error(source: str, problems: list[Located]) -> FileError:
+    ordered = sorted(dict.fromkeys(problems), key=lambda problem: problem[0])
+    lines = [
+        f"{source}:{line}: {_dotted(keys)}{message}"
+        for line, keys, message in ordered[:MOST_PROBLEMS_SHOWN]
+    ]
+    if hidden := len(ordered) - len(lines):
+        lines.append(f"{source}: and {hidden} more")
+    return FileError("\n".join(lines))
+
+
+def _dotted(keys: Keys) -> str:
+    path = "".join(f"[{key}]" if isinstance(key, int) else f".{key[:80]}" for key in keys)
+    return f"{path.removeprefix('.')}: " if keys else ""
