@@ -36,7 +36,7 @@ class RetryRule(Strict):
 class RetryConfig(Strict):
     """How failures are retried."""
 
-    rules: list[RetryRule] = []
+    rules: list[RetryRule] = Field(default=[])
     """The first rule that matches decides, even when its retries are used up."""
 
 
@@ -78,7 +78,7 @@ class ActionConfig(Strict):
     """The folder for that snapshot."""
     retry_config: RetryConfig | None = None
     """Rules that replace the task's for this action."""
-    extra_parameters: dict[str, Any] = {}
+    extra_parameters: dict[str, Any] = Field(default={})
     """The stereotype's parameters."""
 
     @field_validator("goal_config")
@@ -94,9 +94,9 @@ class TaskConfig(Strict):
     """What results call this flow."""
     description: str = ""
     """A note for whoever reads the file."""
-    actions: list[ActionConfig] = Field([], json_schema_extra={"maxItems": MOST_ACTIONS})
+    actions: list[ActionConfig] = Field(default=[], json_schema_extra={"maxItems": MOST_ACTIONS})
     """Run in order."""
-    goals: list[AnyGoal] = []
+    goals: list[AnyGoal] = Field(default=[])
     """All must hold after the last action. They trigger no retry."""
     retry_config: RetryConfig | None = None
     """Rules for the actions that have none of their own."""
@@ -146,7 +146,7 @@ class TaskConfig(Strict):
 class BenchmarkConfig(Strict):
     """What batch evaluation adds."""
 
-    goals: list[AnyGoal] = []
+    goals: list[AnyGoal] = Field(default=[])
     """All must hold at the end of an episode."""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 from torch import Tensor
 
 from ..errors import HandError
@@ -34,7 +34,7 @@ class Goal(Strict):
     """What results call this goal."""
     description: str = "no_description_provided"
     """A note for whoever reads the file."""
-    extra_parameters: dict[str, Any] = {}
+    extra_parameters: dict[str, Any] = Field(default={})
     """Your own data. The shipped goals ignore it."""
 
     @model_validator(mode="before")

@@ -13,9 +13,10 @@ from ._goal import Verdict
 Gripper = Literal["base", "aux", "both", "any"]
 
 JAW = {"base": BASE_JAW, "aux": AUX_JAW}
+WIDTH_PER_MM = 0.002  # m; a jaw's position is half of the gap between its pads
 EMPTY_WIDTH = 0.001  # m; a jaw that is narrower has closed on itself
-STALLED_SPEED = 0.0005  # m/s; four times what one count of dither reads as
-LEAST_BITE = 0.0002  # m between a jaw and its goal; one that has arrived is nearer
+STALLED_SPEED = 0.001  # m/s; four times what one count of dither reads as
+LEAST_BITE = 0.0004  # m from the width aimed for; a jaw that has arrived is nearer
 
 
 def for_gripper(gripper: Gripper, judge: Callable[[str], Verdict]) -> Verdict:
@@ -39,9 +40,9 @@ def stalled(
 ) -> Verdict:
     """Whether a jaw is told to close, and is kept from it at a width within the range."""
     dof, reading = JAW[side], hand.reading
-    width = reading.position_mm[:, dof].double() / 1000
-    goal = hand.orders.goal_mm[:, dof].double() / 1000
-    speed = hand.velocity_mm_s[:, dof].double().abs() / 1000
+    width = reading.position_mm[:, dof].double() * WIDTH_PER_MM
+    goal = hand.orders.goal_mm[:, dof].double() * WIDTH_PER_MM
+    speed = hand.velocity_mm_s[:, dof].double().abs() * WIDTH_PER_MM
     effort = hand.orders.effort_limit[:, dof]
     trusted = torch.full_like(width, reading.zeroed, dtype=torch.bool)
     trusted[list(reading.faults)] = False

@@ -14,11 +14,11 @@ class Holding(Goal):
     gripper: Gripper = "any"
     """Whose jaw."""
     min_width: NonNegative = EMPTY_WIDTH
-    """The least opening, in metres."""
+    """The least gap between the pads, in metres: twice the position of the jaw."""
     max_width: Positive | None = None
-    """The greatest opening, in metres."""
+    """The greatest gap, in metres."""
     max_speed: Positive = STALLED_SPEED
-    """The speed up to which a jaw counts as stalled, in metres per second."""
+    """How fast the gap of a stalled jaw may change, in metres per second."""
 
     @model_validator(mode="after")
     def _is_a_range(self) -> Self:
