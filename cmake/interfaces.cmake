@@ -10,5 +10,8 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   msg/*.msg srv/*.srv action/*.action)
 if(interfaces)
   rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${interface_dependencies})
+  # CMake refuses to export NumPy's headers from a virtual environment inside the source folder.
+  # Packages built on this one find their own.
+  set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
 endif()
 ament_export_dependencies(rosidl_default_runtime)

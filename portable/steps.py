@@ -68,7 +68,8 @@ def plan(env: Environment) -> Iterator[Step]:
     yield Step("building standard interfaces", env.stand_ins, stand_ins, _build_stand_ins)
 
     sources = [path for pattern in BUILD_INPUTS for path in env.root.glob(pattern)]
-    yield Step("building cartesian_hand", env.package, _fingerprint(sources, base), _build_package)
+    package = _fingerprint(sources, base, _shared_files(env))
+    yield Step("building cartesian_hand", env.package, package, _build_package)
 
 
 def set_up(env: Environment, steps: Callable[[Environment], Iterable[Step]] = plan) -> None:
@@ -152,10 +153,15 @@ def _build_package(env: Environment, call: Call) -> None:
     install = env.package / "install"
     for copy in install.glob("lib/python*/site-packages/cartesian_hand_ros"):
         shutil.rmtree(copy)
-    for name in ("config", "launch"):
+    for name in _shared_files(env):  # One by one: ros2 launch does not follow a linked folder.
         copy = install / "share/cartesian_hand" / name
-        shutil.rmtree(copy, ignore_errors=True)
+        copy.unlink()
         copy.symlink_to(env.root / name)
+
+
+def _shared_files(env: Environment) -> list[Path]:
+    paths = [*env.root.glob("config/[!.]*.*"), *env.root.glob("launch/*.py")]
+    return sorted(path.relative_to(env.root) for path in paths)
 
 
 def _colcon_build(env: Environment, call: Call, packages: list[Path]) -> None:
