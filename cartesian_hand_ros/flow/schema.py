@@ -160,7 +160,7 @@ class FlowFile(Strict):
     task: TaskConfig
     """The flow itself."""
     benchmark: BenchmarkConfig = BenchmarkConfig()
-    """What batch evaluation adds."""
+    """Further goals, for batch evaluation."""
 
 
 def _get(raw: Any, key: str) -> Any:
