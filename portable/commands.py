@@ -22,7 +22,7 @@ CHECKS = (
     ["ruff", "check", "--quiet"],
     ["ruff", "format", "--check", "--quiet"],
     ["mypy"],
-    ["lint-imports"],
+    ["lint-imports", "--no-logo"],
 )
 
 
