@@ -8,7 +8,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from .errors import HandError, UnknownNameError
+from ..errors import HandError, UnknownNameError
 
 
 class JointGroup(list[int]):
@@ -32,6 +32,7 @@ BASE_JAW, BASE_LEFT, BASE_RIGHT, Z, AUX_JAW, AUX_LEFT, AUX_RIGHT = range(N_DOF)
 BASE_FINGERS = JointGroup([BASE_LEFT, BASE_RIGHT])
 AUX_FINGERS = JointGroup([AUX_LEFT, AUX_RIGHT])
 JAWS = JointGroup([BASE_JAW, AUX_JAW])
+SWAPPED = (BASE_JAW, BASE_RIGHT, BASE_LEFT, Z, AUX_JAW, AUX_RIGHT, AUX_LEFT)
 
 LABELS = tuple(name.replace("_", " ") for name in JOINTS)
 AXIS = ("y", "x", "x", "z", "y", "x", "x")
@@ -39,6 +40,9 @@ ORIENTATION = (-1,) * N_DOF  # encoder counts fall as millimetres rise
 LAYOUT = tuple(zip(AXIS, ORIENTATION, LABELS, strict=True))
 
 STANDARD_TRAVEL = (50.0, 55.0, 55.0, 50.0, 50.0, 55.0, 55.0)
+# The published lengths of the rails disagree. Either is more than the standard travel.
+MEASURED_RAIL_MM = (52.0, 65.0, 65.0, 52.0, 52.0, 65.0, 65.0)
+LONGEST_RAIL_MM = (52.63, 65.0, 65.0, 60.0, 52.63, 65.0, 65.0)
 STANDARD_SPEED = (300, 300, 300, 500, 300, 300, 300)
 STANDARD_ACC = 200
 STANDARD_TORQUE_MIN_TO_MOVE = (250, 250, 250, 800, 250, 250, 250)
@@ -56,7 +60,9 @@ class HandConfig:
     """One hand. A per-joint field takes one number, or seven in DOF order.
 
     `torque_min_to_move` is the least torque (0-1000) that moves a free joint. `speed` is in
-    encoder counts per second, and `acc` in the servo's own unit.
+    encoder counts per second, and `acc` in the servo's own unit. `speed_unit_counts_s` is what
+    one step of the servo's speed register is worth. `swap_fingers` exchanges the servos of the
+    left and right finger, in both grippers.
     """
 
     name: str
@@ -70,6 +76,9 @@ class HandConfig:
     gear_pitch_diameter_mm: float = 16.0
     counts_per_rev: int = 4096
     counts_per_mm: float | None = None
+    speed_unit_counts_s: float = 50.0
+    swap_fingers: bool = False
+    check_multi_turn: bool = True
 
     def __post_init__(self) -> None:
         for name in ("travel_mm", *GAINS):
@@ -78,6 +87,8 @@ class HandConfig:
                 raise HandError(f"{name} needs 1 or {N_DOF} positive numbers, got {values}")
         if not 10 <= self.control_hz <= 1000:
             raise HandError(f"control_hz must be from 10 to 1000, got {self.control_hz}")
+        if not 0 < (unit := self.speed_unit_counts_s) < math.inf:
+            raise HandError(f"speed_unit_counts_s must be a positive number, got {unit}")
 
     @property
     def n_dof(self) -> int:
@@ -85,7 +96,9 @@ class HandConfig:
 
     @property
     def servo_ids(self) -> list[int]:
-        return list(range(self.first_servo_id, self.first_servo_id + N_DOF))
+        """In DOF order."""
+        places = SWAPPED if self.swap_fingers else range(N_DOF)
+        return [self.first_servo_id + place for place in places]
 
     @property
     def mm_per_count(self) -> float:
@@ -155,19 +168,3 @@ class HandConfig:
 
     def denormalize(self, normalized: Tensor) -> Tensor:
         return (normalized + 1) / 2 * self.upper(normalized.device)
-
-
-HAND_1 = HandConfig("hand_1", first_servo_id=14)
-HAND_2 = HandConfig(
-    "hand_2", first_servo_id=7, torque_min_to_move=(100, 100, 100, 400, 100, 100, 100)
-)
-HAND_3 = HandConfig("hand_3")
-SIM_HAND = HandConfig("sim", torque_min_to_move=(30, 30, 30, 40, 30, 30, 30))
-HANDS = {hand.name: hand for hand in (HAND_1, HAND_2, HAND_3, SIM_HAND)}
-DEFAULT_HAND = HAND_3.name
-
-
-def get_hand(name: str = DEFAULT_HAND) -> HandConfig:
-    if name not in HANDS:
-        raise UnknownNameError("hand", name, HANDS)
-    return HANDS[name]

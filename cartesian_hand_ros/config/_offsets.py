@@ -1,0 +1,110 @@
+"""The calibration file: for each hand, the encoder readings at its seven stops, in ID order.
+
+The original's `zero_offsets.json` has the same shape, less each entry's version, so the two
+programs can share one file.
+"""
+
+import json
+import os
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock
+
+from ..errors import HandError
+from ..home import home, save
+from ._hand import N_DOF
+
+VERSION = 1
+MOCK_OFFSET = 6000  # what the original's mock bus records for every joint
+MOST_COUNTS = 0x7FFF
+
+
+class Calibration(NamedTuple):
+    """One that is `imported` was written by the original, which approaches each stop only once."""
+
+    offsets: list[int]
+    imported: bool
+
+
+def calibration_path() -> Path:
+    """`$CARTESIAN_HAND_CALIB`, by default `zero_offsets.json` in the user's folder."""
+    chosen = os.environ.get("CARTESIAN_HAND_CALIB")
+    return Path(chosen).expanduser().absolute() if chosen else home() / "zero_offsets.json"
+
+
+CALIB_PATH = calibration_path()
+
+
+def load_calibration(
+    name: str, n_dof: int = N_DOF, path: Path | str | None = None
+) -> Calibration | None:
+    """None if this hand was never zeroed. A damaged file is an error."""
+    path = Path(path or calibration_path())
+    entries = _entries(path)
+    if name not in entries:
+        return None
+    entry = entries[name] if isinstance(entries[name], dict) else {"offsets": entries[name]}
+    if (version := entry.get("version", VERSION)) != VERSION:
+        raise HandError(f"{path} holds version {version!r} for {name}; update this package")
+    offsets = entry.get("offsets")
+    if not isinstance(offsets, list) or len(offsets) != n_dof or not all(map(_is_count, offsets)):
+        raise _damaged(path, f"{name} needs {n_dof} whole numbers as its offsets")
+    if offsets == [MOCK_OFFSET] * n_dof:
+        return None
+    return Calibration(list(map(int, offsets)), "version" not in entry)
+
+
+def load_offsets(name: str, n_dof: int = N_DOF, path: Path | str | None = None) -> list[int] | None:
+    calibration = load_calibration(name, n_dof, path)
+    return calibration.offsets if calibration else None
+
+
+def save_offsets(name: str, offsets: Iterable[int], path: Path | str | None = None) -> None:
+    """Replace this hand's entry and keep the others. A damaged file is left as it is."""
+    path = Path(path or calibration_path())
+    counts = [int(offset) for offset in offsets]
+    if len(counts) != N_DOF or not all(map(_is_count, counts)):
+        raise HandError(f"a calibration is {N_DOF} encoder readings, got {counts}")
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    try:
+        with FileLock(path.with_name(f".{path.name}.lock"), timeout=5):
+            load_calibration(name, path=path)
+            entry = {"version": VERSION, "offsets": counts, "timestamp": now}
+            text = json.dumps(_entries(path) | {name: entry}, indent=2) + "\n"
+            save(path, text.encode(), overwrite=True)
+    except OSError as error:
+        raise HandError(f"cannot save the calibration in {path}: {error}") from error
+
+
+def _entries(path: Path) -> dict[str, Any]:
+    try:
+        entries = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise HandError(f"cannot read the calibration in {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, str(error)) from error
+    if not isinstance(entries, dict):
+        raise _damaged(path, "expected an entry for each hand's name")
+    return entries
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in entries:
+            raise ValueError(f"{key!r} appears twice")
+        entries[key] = value
+    return entries
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= MOST_COUNTS and value == int(value)
+
+
+def _damaged(path: Path, why: str) -> HandError:
+    return HandError(f"{path} is damaged ({why}); repair it, or move it away and run zero")
