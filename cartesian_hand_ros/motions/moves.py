@@ -34,7 +34,7 @@ def _check_name(kind: str, name: object, known: Sequence[str]) -> None:
 
 @dataclass(frozen=True)
 class When:
-    """A condition on the last move of joint `dof`. Those on its position need it to have succeeded."""
+    """A condition on the last move of joint `dof`. One on its position needs a success."""
 
     kind: str
     dof: Joint

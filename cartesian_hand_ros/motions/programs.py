@@ -92,7 +92,7 @@ class Record(NamedTuple):
 
 
 class Motions:
-    """A built program. `steps` says what it does and, once it has run, the rest says how it went."""
+    """A built program. `steps` says what it does; once it has run, the rest says how it went."""
 
     def __init__(
         self, steps: Iterable[Step], tolerance_mm: float = TOLERANCE_MM, hz: float | None = None

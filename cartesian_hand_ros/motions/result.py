@@ -15,7 +15,10 @@ Why = str | Callable[[int], str]
 
 @dataclass(frozen=True)
 class Result:
-    """`ok` is [N]. `why` is a text, or a function of the env. `measured` names [N] tensors."""
+    """`ok` is [N], and `why` a text or a function of the env.
+
+    `measured` names [N] tensors, in which a NaN stands for a measurement that was not taken.
+    """
 
     value: Any
     ok: Tensor

@@ -1,5 +1,6 @@
 """Generator tasks and built programs behind the Policy contract."""
 
+import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -75,6 +76,7 @@ class ProgramPolicy:
                 progress = 1 - 0.85 ** (state.programs_run + progress)
             return Report(row, progress)
         measured = {name: float(values[env]) for name, values in result.measured.items()}
+        measured = {name: value for name, value in measured.items() if math.isfinite(value)}
         if not result.ok[env]:
             return Report(row, 1.0, self._reason(state, result, env), measured)
         return Report(

@@ -1,0 +1,43 @@
+"""Open both jaws, dropping whatever they hold, then centre the fingers and the z stage."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from ..config import AUX_FINGERS, BASE_FINGERS, JAWS, HandConfig, Z
+from ..motions import Checks, Move, Task, program
+from ._fields import setting, torque
+
+
+@dataclass
+class Config:
+    label: str = "Reset to ready"
+    scene: str = "empty"
+    jaw_fraction: float = setting(0.85, "of travel", "how far the jaws open", (0.1, 0.95))
+    fraction: float = setting(0.5, "of travel", "where the fingers and z go", (0.1, 0.9))
+    travel_torque: float = torque(200.0, "for every move; raised to each joint's floor")
+    speed_mm_s: float = setting(40.0, "mm/s", "for every move")
+
+
+def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Task:
+    cfg = cfg or Config()
+    travel, floors = hand.upper(), hand.gain_vector("torque_min_to_move")
+    checks = Checks(start_mm)
+
+    def to(dofs: list[int], fraction: float) -> dict[int, Move]:
+        return {
+            dof: Move(
+                travel[dof] * fraction,
+                floors[dof].clamp(min=cfg.travel_torque),
+                when=checks.ok,
+                speed_mm_s=cfg.speed_mm_s,
+            )
+            for dof in dofs
+        }
+
+    yield from checks.run(program(to(JAWS, cfg.jaw_fraction), label="open jaws"))
+    # A jaw that did not open may still hold something, which moving on would wrench.
+    others = [*BASE_FINGERS, Z, *AUX_FINGERS]
+    here = yield from checks.run(program(to(others, cfg.fraction), label="centre"))
+    return checks.result(here)

@@ -1,0 +1,52 @@
+"""Hold an upright object in both jaws, and tip it by sliding the aux fingers out.
+
+It tips by about atan(tilt_mm / (32 + z)), and is still held at the end.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from torch import Tensor
+
+from ..config import AUX_FINGERS, BASE_FINGERS, JAWS, HandConfig
+from ..motions import Checks, Move, Task, program
+from ._fields import mm, setting, torque
+
+LOADED_TOLERANCE_MM = 3.0  # fingers that carry something stop up to 2.7 mm short
+SETTLE_S = 0.4
+
+
+@dataclass
+class Config:
+    label: str = "Tilt object"
+    scene: str = "empty"
+    jaw_opening: float = mm(25.0, "the jaws' half-gap before they close", (10, 40))
+    tilt_mm: float = mm(40.0, "how far the aux fingers slide out", (5, 50))
+    travel_torque: float = torque(50.0, "for free moves; raised to each joint's floor", (30, 200))
+    approach_torque: float = torque(100.0, "for closing and holding; likewise raised", (50, 300))
+    grip_torque: float = torque(80.0, "the fingers' push while tipping; likewise raised", (40, 200))
+    travel_speed_mm_s: float = setting(40.0, "mm/s", "for free moves")
+    speed_mm_s: float = setting(10.0, "mm/s", "for closing and tipping")
+
+
+def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Task:
+    cfg = cfg or Config()
+    floors = hand.gain_vector("torque_min_to_move")
+    checks = Checks(start_mm)
+
+    def to(dofs: list[int], goal: float, torque: float, **options: Any) -> dict[int, Move]:
+        move = Move(goal, torque, when=checks.ok, speed_mm_s=cfg.speed_mm_s)
+        return {dof: replace(move, torque=floors[dof].clamp(min=torque), **options) for dof in dofs}
+
+    free: dict[str, Any] = {"torque": cfg.travel_torque, "speed_mm_s": cfg.travel_speed_mm_s}
+    opening = to(JAWS, cfg.jaw_opening, **free) | to([*BASE_FINGERS, *AUX_FINGERS], 0, **free)
+    yield from checks.run(program(opening, label="open"))
+    yield from checks.run(program(to(JAWS, 0, cfg.approach_torque, stop="stuck"), label="grip"))
+    tip = program(
+        to(AUX_FINGERS, cfg.tilt_mm, cfg.grip_torque) | to(BASE_FINGERS, 0, cfg.grip_torque),
+        to(AUX_FINGERS, cfg.tilt_mm, cfg.grip_torque, stop="wait", timeout_s=SETTLE_S),
+        label="tilt",
+        tolerance_mm=LOADED_TOLERANCE_MM,
+    )
+    here = yield from checks.run(tip)
+    return checks.result(here)
