@@ -1,5 +1,6 @@
 """The guard that stands in front of every hand. No command reaches a joint any other way."""
 
+import time
 from dataclasses import dataclass, replace
 
 import torch
@@ -28,13 +29,16 @@ class Lease:
     commander: str
 
 
-def packed(action: Action, n_envs: int) -> Tensor:
+def packed(action: Action, reading: Reading) -> Tensor:
     """All of a command's numbers, a row for each env. Refuses a part of the wrong shape."""
-    parts = []
+    parts, n_envs = [], len(reading.position_mm)
     for name, width in WIDTHS.items():
         part = getattr(action, name)
-        if part is None and name in ("wrist", "base"):
-            continue
+        if name in ("wrist", "base"):
+            if part is None:
+                continue
+            if getattr(reading, name) is None:
+                raise RefusedError(f"the command has a {name} target, but the hand is on no arm")
         if not isinstance(part, Tensor) or part.shape != (n_envs, width):
             got = list(part.shape) if isinstance(part, Tensor) else type(part).__name__
             raise RefusedError(f"{name} must be a tensor of shape [{n_envs}, {width}], got {got}")
@@ -65,8 +69,7 @@ class Guard:
         self.lease: Lease | None = None
         self.stopped = False
         self.torque_on = True
-        self.ended = ""  # why the last lease ended
-        self._leases = 0
+        self.ended_lease, self.ended = 0, ""  # the last lease to end, and why
         self._speedometer = Speedometer(hand.config.control_hz)
         reading = hand.read()
         position = reading.position_mm
@@ -79,22 +82,26 @@ class Guard:
         velocity = self._speedometer.update(position)
         self.state = HandState(0, reading, velocity, self._no_contact, self._orders)
 
-    def claim(self, commander: str) -> Lease:
+    def check_free(self) -> None:
+        if faults := self.state.reading.faults:
+            raise RefusedError(next(iter(faults.values())))
         if self.stopped:
             raise RefusedError("the hand is stopped; call hand/resume")
         if not self.torque_on:
             raise RefusedError("the hand's torque is off; call hand/torque")
         if self.lease:
             raise RefusedError(f"the hand is busy with {self.lease.commander}")
-        self._leases += 1
-        self.lease = Lease(self._leases, commander)
+
+    def claim(self, commander: str) -> Lease:
+        self.check_free()
+        self.lease = Lease(time.time_ns(), commander)  # a number that no restart hands out again
         return self.lease
 
     def release(self, why: str = "the hand was released") -> None:
         """Halt, and void whatever the commander still sends."""
         self._orders = halted(self._orders, self.state.reading)
         if self.lease:
-            self.lease, self.ended = None, why
+            self.lease, self.ended_lease, self.ended = None, self.lease.number, why
 
     def stop(self, why: str = "the hand was stopped") -> None:
         """Release, and grant no lease until `resume`."""
@@ -156,7 +163,7 @@ class Guard:
             raise RefusedError(f"the command came too late: {self.ended}")
 
     def _order(self, action: Action, envs: Tensor | None) -> None:
-        finite = packed(action, len(self._furthest_mm)).isfinite().all(dim=1)
+        finite = packed(action, self.state.reading).isfinite().all(dim=1)
         if not (finite if envs is None else finite[envs]).all():
             raise RefusedError("the command holds a NaN or an infinity")
         before = self._orders
@@ -165,11 +172,7 @@ class Guard:
             return new if envs is None else torch.where(envs[:, None], new, old)
 
         def pose(new: Tensor | None, old: Tensor | None) -> Tensor | None:
-            if new is None:
-                return old
-            if old is None:
-                raise RefusedError("this hand rides on no arm")
-            return merged(new.clone(), old)
+            return old if new is None or old is None else merged(new.to(old, copy=True), old)
 
         # The far end of each rail is open, and only a datum tells where it is.
         limit = self._travel_mm if self.state.reading.zeroed else self._furthest_mm

@@ -8,6 +8,8 @@ from platformdirs import user_config_path
 
 from .errors import HandError
 
+FILE_SUFFIXES = (".yml", ".yaml")
+
 
 def home() -> Path:
     """`$CARTESIAN_HAND_HOME`, by default the platform's config folder."""

@@ -3,6 +3,8 @@
 import importlib
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -20,11 +22,23 @@ class Plugins:
         self._package = sys.modules[package]
         self._kind = kind
         self._shipped = Path(self._package.__path__[0])
+        self._guests: list[Path] = []
         self._sources: dict[Path, tuple[int, int]] = {}
         self._refresh()
 
     def names(self) -> list[str]:
-        return sorted(files_by_name(self._shipped, self._shipped.name, ".py"))
+        found = files_by_name(self._shipped, self._shipped.name, ".py")
+        return sorted({*found, *(guest.stem for guest in self._guests)})
+
+    @contextmanager
+    def including(self, file: Path) -> Iterator[None]:
+        """In this block, a file from anywhere counts as one of the user's, as do its neighbours."""
+        self._guests.insert(0, file.absolute())
+        try:
+            yield
+        finally:
+            del self._guests[0]
+            self._refresh()
 
     def module(self, name: str) -> ModuleType:
         """The module as it is on disk now."""
@@ -46,9 +60,10 @@ class Plugins:
 
     def _refresh(self) -> None:
         """If any of the user's files changed, forget them all, since they may import each other."""
-        folder = home() / self._shipped.name
-        self._package.__path__[:] = [str(folder), str(self._shipped)]
-        stats = {path: path.stat() for path in folder.glob("*.py") if path.is_file()}
+        folders = [*(guest.parent for guest in self._guests), home() / self._shipped.name]
+        self._package.__path__[:] = [str(folder) for folder in (*folders, self._shipped)]
+        files = (path for folder in folders for path in folder.glob("*.py") if path.is_file())
+        stats = {path: path.stat() for path in files}
         sources = {path: (stat.st_ctime_ns, stat.st_size) for path, stat in stats.items()}
         if sources == self._sources:
             return
@@ -64,7 +79,12 @@ class Plugins:
 def explain(error: BaseException) -> str:
     """One line on an exception from a user's code, with the place in that code."""
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(home())]
+    ours = (str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<")
+    theirs = [
+        frame
+        for frame in frames
+        if frame.filename.startswith(str(home())) or not frame.filename.startswith(ours)
+    ]
     place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
     kind = "" if isinstance(error, HandError) else f"{type(error).__name__}: "
     message = " ".join(str(error).split())

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+MEASURED_DECIMALS = 4  # far finer than one encoder count
+
 
 @dataclass(frozen=True)
 class RetryContext:
@@ -23,6 +25,18 @@ class Progress:
     row: str
     progress: float
     retry: RetryContext | None = None
+
+
+@dataclass(frozen=True)
+class TaskEvent:
+    """What a `task_observer` is told. The kinds are listed in msg/TaskEvent.msg."""
+
+    kind: str
+    flow: str
+    action: str = ""
+    reason: str = ""
+    retry: RetryContext | None = None
+    env: int = 0
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ uint64 tick  # never goes back while the node lives
 
 float64[] position  # m from the closed stop; a jaw's is half its gap
 float64[] velocity  # m/s
-bool signal  # hand/signal was called since the last tick
+uint64 signals  # the ticks so far on which hand/signal was raised
 float64[] wrist  # on an arm: x y z (m), then the quaternion x y z w, in the world frame
 float64[] base  # on an arm: x y (m) and yaw (rad) of the arm's base
 

@@ -72,6 +72,11 @@ class Cursor:
         self._give_up(0, reason)
         return False
 
+    def give_up(self, reason: str) -> None:
+        """Fail for a reason that no retry can mend."""
+        self._record(False, reason)
+        self._give_up(0, reason)
+
     def jump(self, index: int) -> None:
         """Go on from any action, even after a failure. It costs and refunds no retries."""
         if not 0 <= index < len(self.task.actions):

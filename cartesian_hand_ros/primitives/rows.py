@@ -94,8 +94,14 @@ class Move(Driving):
         for dof, goal in goals.items():
             travel = assembly.hand.per_joint("travel_mm")[dof]
             known = goal.source is None and tolerance.source is None
-            if known and not may_stall and abs(goal.offset - travel / 2) > travel / 2 + tolerance.offset:
-                raise TaskError(f"{JOINTS[dof]} travels from 0 to {travel:g} mm, not to {goal.offset:g}")
+            if (
+                known
+                and not may_stall
+                and abs(goal.offset - travel / 2) > travel / 2 + tolerance.offset
+            ):
+                raise TaskError(
+                    f"{JOINTS[dof]} travels from 0 to {travel:g} mm, not to {goal.offset:g}"
+                )
         assembly.emit(
             Instruction(
                 on_entry=self._orders(assembly, goals, approach=self.loaded),

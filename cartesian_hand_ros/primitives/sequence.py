@@ -50,7 +50,7 @@ class Sequence:
         approach_torque: float | Tensor,
         approach_speed: float | Tensor,
         timeout_margin: float | Tensor = 1.5,
-        travel_speed: float | Tensor | None = None,  # noqa: ARG002
+        travel_speed: float | Tensor | None = None,
         stall_fallback: bool = True,
     ) -> None:
         if start_mm.ndim != 2 or start_mm.shape[1] != N_DOF:
@@ -67,12 +67,20 @@ class Sequence:
         end = Instruction(watched=(0,), seconds=Term(None, math.inf))
         self._instructions = [*assembly.instructions, end]
         self.table = Table(self._instructions, assembly.taken, start_mm)
+        self.measures = assembly.taken
         self._carried = assembly.carried
+        self._measured_from = dict.fromkeys(assembly.carried, 0)
+        for index, step in enumerate(self._instructions, start=1):
+            for kind, name in step.on_exit:
+                if kind == "measured":
+                    self._measured_from.setdefault(str(name), index)
         self._travel_effort = torch.as_tensor(travel_torque, device=device).reshape(-1, 1) / 1000
         self._watch = Watch(hand, timeout_margin, device)
         self._floor = hand.effort_floor(device)
         self._end = torch.tensor(len(assembly.instructions), device=device)
-        self._zero, self._one, self._short_mm = torch.tensor([0, 1, SHORT_OF_GOAL_MM], device=device)
+        self._zero, self._one, self._short_mm = torch.tensor(
+            [0, 1, SHORT_OF_GOAL_MM], device=device
+        )
         self._order_widths = [N_DOF, N_DOF, N_DOF, len(self.table.registers) - len(ORDERS)]
 
     def initial_state(self, observation: Observation) -> SequenceState:
@@ -123,7 +131,9 @@ class Sequence:
         )
         blocked = seen.stalled & (effort >= self._floor)
         any_contact = contact.any(1, keepdim=True).expand_as(contact)
-        events = torch.stack([seen.arrived, seen.stalled, blocked, seen.late, contact, any_contact], 1)
+        events = torch.stack(
+            [seen.arrived, seen.stalled, blocked, seen.late, contact, any_contact], 1
+        )
 
         met = torch.where(entering, now.unwatched, state.met)
         met = met | (events & now.accept.unsqueeze(2)).any(1)
@@ -157,12 +167,10 @@ class Sequence:
         index = int(state.counter[env])
         step = self._instructions[index]
         values = state.registers[env, len(ORDERS) :].tolist()
-        # Instructions only jump backwards to repeat, so those before this one have had their turn.
-        taken = {key for done in self._instructions[:index] for _, key in done.on_exit}
         measured = {
             name: value
-            for name, value in zip(self.table.measured, values, strict=False)
-            if name in taken or name in self._carried
+            for name, value in zip(self.measures, values, strict=False)
+            if index >= self._measured_from[name]
         }
         return Report(
             row=f"{step.row}: {step.phase}" if step.phase else step.row,
@@ -178,7 +186,9 @@ class Sequence:
             at = float(state.position_mm[env, dof])
             where = f"at {at:.1f} mm, {abs(goal - at):.1f} mm from its goal of {goal:.1f} mm"
             if event == Event.ARRIVED:
-                cause = f"reached {at:.1f} mm, on its way to {goal:.1f} mm, without touching anything"
+                cause = (
+                    f"reached {at:.1f} mm, on its way to {goal:.1f} mm, without touching anything"
+                )
             elif event == Event.LATE:
                 seconds = float(state.watch.deadline[env, dof]) / self.hand.control_hz
                 cause = f"ran out of time after {seconds:.2f} s {where}"

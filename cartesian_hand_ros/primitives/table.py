@@ -63,7 +63,9 @@ class Table:
         self._offsets = table([[term.offset for term in row] for row in terms], torch.float32)
         self._columns = table([[column[term.source] for term in row] for row in terms], torch.long)
         self._flags = table([self._flags_of(step) for step in instructions], torch.bool)
-        self._targets = table([[i + 1, step.jump] for i, step in enumerate(instructions)], torch.long)
+        self._targets = table(
+            [[i + 1, step.jump] for i, step in enumerate(instructions)], torch.long
+        )
         width = len(self.registers)
         self._value_widths = [width, width, 1, 1, 1, 1]
         self._flag_widths = [width, width, width, N_DOF, len(Event), len(Event)]

@@ -69,7 +69,9 @@ class Twist(Driving):
         turn: Writes = {}
         for dof, before, after in ((left, out, back), (right, back, out)):
             reset |= assembly.order(dof, before, fast, travel[dof])
-            turn |= assembly.order(dof, after, self._speed(assembly), self._turn(assembly, dof, grip))
+            turn |= assembly.order(
+                dof, after, self._speed(assembly), self._turn(assembly, dof, grip)
+            )
 
         count = ONE if self.count is None else assembly.value("count", self.count)
         seconds = self._deadline(assembly)
@@ -114,7 +116,9 @@ class Twist(Driving):
         watched = tuple(int(key) for kind, key in orders if kind == "goal")
         seconds = self._deadline(assembly)
         return assembly.emit(
-            Instruction(phase, orders, watched=watched, accept=accept, reject=FAILS, seconds=seconds)
+            Instruction(
+                phase, orders, watched=watched, accept=accept, reject=FAILS, seconds=seconds
+            )
         )
 
     def _press(self, assembly: Assembly, press: TwistPress, regrip: Instruction) -> None:

@@ -36,7 +36,9 @@ class Measurements:
 
     def __getattr__(self, name: str) -> Tensor:
         taken = ", ".join(name for name in vars(self) if name.isidentifier()) or "none"
-        raise UntakenError(f"m.{name} is read before any row measures it (measured so far: {taken})")
+        raise UntakenError(
+            f"m.{name} is read before any row measures it (measured so far: {taken})"
+        )
 
 
 class UntakenError(TaskError, AttributeError):

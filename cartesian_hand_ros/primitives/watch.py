@@ -99,7 +99,9 @@ class Watch:
         travel_s = distance / torch.minimum(speed_mm_s, self._loaded_speed)
         derived = torch.addcmul(patience + self._ramps, travel_s, self._margin)
         given = seconds * self._hz - self._rounding
-        deadline = torch.where(begins, torch.where(seconds < self._zero, derived, given), state.deadline)
+        deadline = torch.where(
+            begins, torch.where(seconds < self._zero, derived, given), state.deadline
+        )
 
         in_time = age < deadline  # false for a NaN, which must not wait for ever
         sighting = Sighting(distance, distance <= tolerance_mm, age > stalls_at, ~in_time)

@@ -16,6 +16,7 @@ from ..home import home
 from ..plugins import Plugins, explain
 
 _plugins = Plugins(__name__, "task")
+including = _plugins.including
 
 
 def names() -> list[str]:

@@ -23,6 +23,8 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     squeeze = floored_effort(hand, BASE_JAW, cfg.squeeze_torque)
     rows = [
         Probe(label="probe", group=BASE_JAW, creep=True, measure={"contact_mm": BASE_JAW}),
-        Hold(label="grip", group=BASE_JAW, goal=lambda m: m.contact_mm - cfg.bite_mm, effort=squeeze),
+        Hold(
+            label="grip", group=BASE_JAW, goal=lambda m: m.contact_mm - cfg.bite_mm, effort=squeeze
+        ),
     ]
     return cfg.sequence(rows, hand, start_mm)

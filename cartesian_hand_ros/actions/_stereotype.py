@@ -1,0 +1,52 @@
+"""The contract between an action and the runner."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..config import HandConfig
+from ..files import Strict
+from ..goals import Goal
+from ..hand import HandState
+from ..policy import Policy
+from ..scene import Scene
+from ..world import WorldState
+
+
+@dataclass
+class Stage:
+    """What an action may know. The runner brings it up to date before each phase.
+
+    `scene` is None on a real hand. `world` holds real poses only for an action that `observes`.
+    `goal` is the action's own, and `final_goals` are the flow's.
+    """
+
+    hand: HandConfig
+    state: HandState
+    scene: Scene | None
+    world: WorldState
+    goal: Goal | None
+    final_goals: Sequence[Goal]
+
+
+class Performer(ABC):
+    """An action, as policies that run one after another until one fails.
+
+    Each is also built once before anything moves, in a world with the right names but no poses.
+    A HandError then refuses the flow.
+    """
+
+    observes: ClassVar[bool] = False
+    needs_datum: ClassVar[bool] = True
+
+    @abstractmethod
+    def phases(self, stage: Stage) -> Iterator[Policy]: ...
+
+    def after_goal(self, stage: Stage) -> Iterator[Policy]:
+        """Phases that follow the judging of the action's own goal, such as a retreat."""
+        return iter(())
+
+
+class Stereotype(Strict, Performer):
+    """A kind of action, whose fields are its `extra_parameters`."""

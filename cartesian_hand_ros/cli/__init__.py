@@ -1,0 +1,46 @@
+"""`cartesian-hand`. Each command is a module with `main(args)`, imported only when it is used."""
+
+import sys
+from importlib import import_module
+
+from ..errors import HandError, UnknownNameError
+
+COMMANDS = {
+    "run": "Run a task or a flow in this process, with no ROS",
+    "list": "Show tasks, flows and scenes, or the fields of one task",
+    "check": "Validate a file without moving anything",
+    "describe": "Print the hand's model, or the JSON Schema of flows",
+    "servo": "Bench tools for a real hand's servos",
+    "emulate": "Put a simulated hand behind a serial device",
+    "up": "Start the ROS nodes, where ros2 launch is missing",
+    "send": "Send a goal to running nodes, and show its progress",
+    "demo": "Start the nodes, unscrew a simulated bottle's cap over ROS, and stop them",
+}
+NEEDS_ROS = {"rclpy", "cartesian_hand", "ament_index_python"}
+EPILOGUE = """
+`cartesian-hand COMMAND --help` gives a command's options.
+Exit codes: 0 success, 1 the task failed, 2 bad input or set-up."""
+
+
+def main(args: list[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
+    if name in ("-h", "--help"):
+        print("usage: cartesian-hand COMMAND ...\n")
+        print(*(f"  {command:10}{summary}" for command, summary in COMMANDS.items()), sep="\n")
+        print(EPILOGUE)
+        return 0
+    try:
+        if name not in COMMANDS:
+            raise UnknownNameError("command", name, COMMANDS)
+        return import_module(f".{name}", __name__).main(rest)
+    except HandError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except ModuleNotFoundError as error:
+        if error.name not in NEEDS_ROS:
+            raise
+        advice = "source a ROS 2 workspace that has cartesian_hand, or use ./run"
+        print(f"error: {name} needs ROS: {advice}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("cancelled", file=sys.stderr)
+        return 1
+    return 2

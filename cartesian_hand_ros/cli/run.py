@@ -1,0 +1,147 @@
+"""`cartesian-hand run`."""
+
+import select
+import sys
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from ..errors import UnknownNameError
+from ..results import TaskEvent
+from ._display import Display, conclude, interruptions
+from ._options import Settings, parse
+
+if TYPE_CHECKING:
+    from ..flow.retry import Cursor
+    from ..flow.run import Choice, Run
+    from ..flow.station import Station
+
+REFRESH_S = 0.05
+
+
+def main(args: list[str]) -> int:
+    return parse(run, "run", args)
+
+
+def run(
+    task: str,
+    /,
+    backend: str = "mujoco",
+    scene: str | None = None,
+    hand: str | None = None,
+    port: str | None = None,
+    seed: int | None = None,
+    control_hz: float | None = None,
+    settings: Settings = (),
+    from_snapshot: Path | None = None,
+    debug: bool = False,
+    json: bool = False,
+) -> int:
+    """Run a task or a flow in this process. Ctrl-C cancels; Enter raises the outside signal.
+
+    Args:
+        task: A task or a flow, by name or file.
+        backend: mujoco, or serial for a real hand.
+        scene: The simulated scene, by name or file. By default, the task's own.
+        hand: The hand's name. By default sim, or the real hand that answers.
+        port: The real hand's serial device. By default, it is searched for.
+        seed: Draw the scene at random. Without a seed, the scene is the nominal one.
+        control_hz: Control ticks a second. By default, the hand's own.
+        settings: Change a field of the task's Config. Repeatable.
+        from_snapshot: Resume a flow from a snapshot that one of its actions saved.
+        debug: When the flow fails, offer to retry, skip, jump or abort.
+        json: Print the result as one JSON object.
+    """
+    import torch
+
+    from .. import backends
+    from ..flow.job import parse_overrides
+    from ..flow.station import CancelledError
+
+    torch.set_num_threads(1)
+    overrides = parse_overrides(settings)
+    if backend == "serial" and sys.stdin.isatty():
+        overrides |= _confirmations(task, overrides)
+    shown = 0.0
+
+    def on_tick(running: "Run", station: "Station") -> None:
+        nonlocal shown
+        if cancelled():
+            raise CancelledError("cancelled")
+        if monotonic() - shown > REFRESH_S:
+            shown = monotonic()
+            display.show(running.progress())
+            if _enter_was_pressed():
+                station.guard.signal()
+
+    def tell(event: TaskEvent) -> None:
+        if event.kind == "saved":
+            display.say(f"saved {event.reason}")
+        elif event.kind == "retry":
+            display.say(f"{event.action} failed, and is retried: {event.reason}")
+
+    def consult(cursor: "Cursor") -> "Choice":
+        with display.paused(), interruptions(raising=True):
+            return _ask_what_next(cursor)
+
+    with interruptions() as cancelled, Display(task) as display:
+        [result] = backends.run(
+            task,
+            backend=backend,
+            scene=scene,
+            hand=hand,
+            port=port,
+            seed=seed,
+            control_hz=control_hz,
+            overrides=overrides,
+            from_snapshot=from_snapshot,
+            task_observer=tell,
+            debugger=consult if debug else None,
+            on_tick=on_tick,
+        )
+    return conclude(result, json)
+
+
+def _enter_was_pressed() -> bool:
+    return bool(
+        sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline()
+    )
+
+
+def _ask(question: str) -> str | None:
+    """None at the end of input. Standard output is kept for the result."""
+    print(question, end=" ", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    return line.strip() if line else None
+
+
+def _confirmations(task: str, overrides: dict[str, str]) -> dict[str, str]:
+    from .. import tasks
+    from ..backends import open_job
+    from ..flow.task_action import unconfirmed
+
+    with open_job(task) as job:
+        questions = {} if job.document else unconfirmed(tasks.config(job.flow.task.name))
+    return {
+        name: "true"
+        for name, question in questions.items()
+        if name not in overrides and (_ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+    }
+
+
+def _ask_what_next(cursor: "Cursor") -> "Choice":
+    names = [action.name for action in cursor.task.actions]
+    print(cursor.failure, file=sys.stderr)
+    while True:
+        answer = _ask("retry, skip, jump ACTION or abort?")
+        match "abort" if answer is None else answer.partition(" ")[::2]:
+            case ("r" | "retry", ""):
+                return cursor.index
+            case ("s" | "skip", ""):
+                return "skip"
+            case ("j" | "jump", name) if name.strip() in names:
+                return names.index(name.strip())
+            case ("j" | "jump", name):
+                print(UnknownNameError("action", name, names), file=sys.stderr)
+            case "abort" | ("a" | "abort", ""):
+                return "abort"

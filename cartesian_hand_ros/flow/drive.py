@@ -1,0 +1,115 @@
+"""One policy, tick by tick, until it is done in every env."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..guard import packed
+from ..hand import HandState
+from ..plugins import explain
+from ..policy import Observation, Policy, Report, report
+from .requests import Asking, Command
+
+
+def observation_of(state: HandState, elapsed_ticks: int) -> Observation:
+    reading = state.reading
+    position = reading.position_mm
+    elapsed = torch.full(position.shape[:1], elapsed_ticks, device=position.device)
+    return Observation(
+        position,
+        state.velocity_mm_s,
+        state.contact,
+        elapsed,
+        state.orders,
+        reading.wrist,
+        reading.base,
+    )
+
+
+def mask_of(envs: Sequence[int], state: HandState) -> Tensor | None:
+    """None stands for every env, which spares a lone hand all masking."""
+    position = state.reading.position_mm
+    if len(envs) == len(position):
+        return None
+    mask = torch.zeros(len(position), dtype=torch.bool, device=position.device)
+    mask[list(envs)] = True
+    return mask
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How one env's policy ended. It failed if the report gives a reason."""
+
+    report: Report
+    ticks: int
+
+
+class Drive:
+    """An env stands still from the tick on which it ends, as it would have if it ran alone."""
+
+    def __init__(self, policy: Policy, state: HandState, envs: Sequence[int]) -> None:
+        self.state = state
+        self.endings: dict[int, Ending] = {}
+        self._policy = policy
+        self._running = list(envs)
+        self._mask = mask_of(envs, state)
+        self._first_tick = state.tick
+        self._progress: Any = None
+
+    def requests(self, begins_action: bool) -> Asking[None]:
+        sent: Tensor | None = None
+        done = torch.zeros_like(self.state.contact[:, 0])
+        while self._running:
+            observation = observation_of(self.state, self.state.tick - self._first_tick)
+            try:
+                if self._progress is None:
+                    self._progress = self._policy.initial_state(observation)
+                action, self._progress = self._policy.step(observation, self._progress)
+                numbers = packed(action, self.state.reading)
+                finishing = not self._progress.done.equal(done)
+            except (Exception, SystemExit) as error:  # a user's own code may raise anything
+                self.end(self._running, explain(error))
+                return
+            changed = sent is None or not numbers.equal(sent)
+            if changed:
+                sent = numbers
+                unusable = _indices(~numbers.isfinite().all(dim=1))
+                self.end(unusable, "the task commanded a NaN or an infinity")
+            if not self._running:
+                return
+            self.state = yield Command(action if changed else None, self._mask, begins_action)
+            begins_action = False
+            for env, fault in self.state.reading.faults.items():
+                self.end([env], fault)
+            if finishing:
+                done = self._progress.done.clone()
+                self.end(_indices(done))
+
+    def report(self, env: int) -> Report:
+        if self._progress is None:
+            return Report()
+        try:
+            found = report(self._policy, self._progress, env)
+            if not found.reason and self._progress.failed[env]:
+                return replace(found, reason="the policy reported a failure")
+        except Exception as error:
+            return Report(reason=explain(error))
+        return found
+
+    def end(self, envs: Iterable[int], reason: str = "") -> None:
+        """End those of `envs` that still run; with a `reason`, as failures."""
+        if not (ending := set(envs).intersection(self._running)):
+            return
+        for env in ending:
+            found = self.report(env)
+            ticks = self.state.tick - self._first_tick
+            self.endings[env] = Ending(replace(found, reason=reason or found.reason), ticks)
+        self._running = [env for env in self._running if env not in ending]
+        self._mask = mask_of(self._running, self.state)
+
+
+def _indices(flags: Tensor) -> list[int]:
+    return flags.nonzero().flatten().tolist()

@@ -1,0 +1,85 @@
+"""What a user asked to run: a task or a flow, by name, file or text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import files, tasks
+from ..errors import HandError, UnknownNameError
+from ..home import FILE_SUFFIXES, files_by_name
+from .schema import ActionConfig, FlowFile, TaskConfig
+from .task_action import DEFAULT_SCENE, default_scene
+
+SHIPPED_FLOWS = Path(__file__).with_name("examples")
+
+
+def flow_files() -> dict[str, Path]:
+    return files_by_name(SHIPPED_FLOWS, "flows", *FILE_SUFFIXES)
+
+
+@dataclass(frozen=True)
+class Job:
+    """`document` is the file that the flow came from; a bare task has none."""
+
+    flow: FlowFile
+    document: files.Document[FlowFile] | None = None
+
+    @classmethod
+    def named(cls, name: str, overrides: Mapping[str, Any] | None = None) -> "Job":
+        """A task or a flow, shipped or in the user's folder. A name is never read as a path."""
+        is_task, flows = name in tasks.names(), flow_files()
+        if is_task and name in flows:
+            raise HandError(f"{name!r} is both a task and the flow {flows[name]}; rename one")
+        if is_task:
+            action = ActionConfig(
+                stereotype=name, name=name, extra_parameters=dict(overrides or {})
+            )
+            return cls(FlowFile(task=TaskConfig(name=name, actions=[action])))
+        if name not in flows:
+            raise UnknownNameError("task", name, [*tasks.names(), *flows])
+        return cls.of(files.load(FlowFile, flows[name]), overrides)
+
+    @classmethod
+    def of(
+        cls, document: files.Document[FlowFile], overrides: Mapping[str, Any] | None = None
+    ) -> "Job":
+        if overrides:
+            raise HandError("a flow has no fields to set; edit its actions' extra_parameters")
+        return cls(document.model, document)
+
+    @property
+    def scene(self) -> str:
+        """The scene to simulate, where the caller names none."""
+        if self.flow.scene:
+            return self.flow.scene
+        names = tasks.names()
+        task = next((a.stereotype for a in self.flow.task.actions if a.stereotype in names), None)
+        try:
+            return default_scene(task) if task else DEFAULT_SCENE
+        except HandError:
+            return DEFAULT_SCENE  # planning reports a broken task, along with every other problem
+
+    def refuse(self, problems: Iterable[files.Problem]) -> None:
+        """Raise a HandError for these problems, if there are any."""
+        if self.document:
+            self.document.refuse(problems)
+        elif lines := [_for_bare_task(*problem) for problem in problems]:
+            raise HandError(f"{self.flow.task.name}: {'; '.join(lines)}")
+
+
+def _for_bare_task(keys: Iterable[str | int], message: str) -> str:
+    *before, last = keys
+    is_field = before[-1] == "extra_parameters"
+    return f"{last} {message}" if is_field and message.startswith("should") else message
+
+
+def parse_overrides(settings: Iterable[str]) -> dict[str, str]:
+    overrides = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not (name and equals):
+            raise HandError(f"expected FIELD=VALUE, got {setting!r}")
+        if overrides.setdefault(name, value) != value:
+            raise HandError(f"{name} is set twice, to {overrides[name]} and to {value}")
+    return overrides

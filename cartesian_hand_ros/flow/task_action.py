@@ -1,0 +1,113 @@
+"""Any task as an action, with its Config's fields for parameters."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import Field, fields, replace
+from functools import cached_property
+from typing import Any, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+from torch import Tensor
+
+from .. import tasks
+from ..actions import Performer, Stage
+from ..errors import TaskError, UnknownNameError
+from ..files import refusal
+from ..goals import Goal
+from ..motions import as_policy
+from ..policy import Policy
+from ..scene import Scene, load_scene, scene_names
+
+DEFAULT_SCENE = "bottle"
+# These describe the task itself. Set from outside, they could aim a write at any file.
+FIXED_FIELDS = ("label", "scene", "sets_datum", "save_json")
+
+
+def settable_fields(cfg: Any) -> dict[str, Field[Any]]:
+    every = fields(cfg) if cfg else ()
+    return {field.name: field for field in every if field.init and field.name not in FIXED_FIELDS}
+
+
+def unconfirmed(cfg: Any) -> dict[str, str]:
+    """By field, the questions that need a yes before the task moves a real hand."""
+    return {
+        name: field.metadata["confirm"]
+        for name, field in settable_fields(cfg).items()
+        if "confirm" in field.metadata and not getattr(cfg, name)
+    }
+
+
+def default_scene(task: str) -> str:
+    named = (getattr(tasks.config(name), "scene", None) for name in tasks.lineage(task))
+    return next(filter(None, named), DEFAULT_SCENE)
+
+
+class TaskAction(Performer):
+    def __init__(self, name: str, parameters: Mapping[str, Any]) -> None:
+        self.name = name
+        self._module = tasks.module(name)
+        self._lineage = tasks.lineage(name)
+        self.cfg = _configured(name, parameters)
+        self.sets_datum = tasks.sets_datum(name)
+        self.result_path = tasks.result_path(name)
+
+    def phases(self, stage: Stage) -> Iterator[Policy]:
+        options = {"cfg": self.cfg} if self.cfg else {}
+        controller = self._module.build(stage.hand, self._start_mm(stage), **options)
+        yield as_policy(controller, stage.hand, sets_datum=self.sets_datum)
+        if self.sets_datum and (after_datum := getattr(self._module, "after_datum", None)):
+            yield as_policy(after_datum(stage.hand, self._start_mm(stage), **options), stage.hand)
+
+    def goals_in(self, scene: Scene) -> list[Goal]:
+        """What the scene asks of this task or, failing that, of the one that it builds on."""
+        goals = next((scene.goals[name] for name in self._lineage if name in scene.goals), [])
+        return [goal.over("action") for goal in goals]
+
+    @cached_property
+    def has_goals(self) -> bool:
+        scene = default_scene(self.name)
+        return scene in scene_names() and bool(self.goals_in(load_scene(scene)))
+
+    @staticmethod
+    def _start_mm(stage: Stage) -> Tensor:
+        return stage.state.reading.position_mm.clone()
+
+
+def _configured(task: str, parameters: Mapping[str, Any]) -> Any:
+    cfg = tasks.config(task)
+    if not parameters:
+        return cfg
+    if cfg is None:
+        raise TaskError(f"task {task!r} has no Config, so it has no fields to set")
+    known, hints = settable_fields(cfg), get_type_hints(type(cfg))
+    values, problems = {}, []
+    for name, value in parameters.items():
+        try:
+            if name not in known:
+                raise UnknownNameError("field", name, known)
+            values[name] = _converted(value, hints[name], known[name])
+        except (UnknownNameError, ValueError) as error:
+            problems.append(([name], str(error)))
+    if problems:
+        raise refusal(problems)
+    return replace(cfg, **values)
+
+
+def _converted(value: Any, hint: Any, field: Field[Any]) -> Any:
+    """`value` may be text from a command line, or a tensor with a value for each env."""
+    if isinstance(value, Tensor):
+        return value
+    adapter = TypeAdapter(
+        hint, config=ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
+    )
+    try:
+        converted = adapter.validate_python(value)
+    except ValidationError as error:
+        complaint = error.errors()[0]["msg"].removeprefix("Input ").partition(",")[0]
+        raise ValueError(f"{complaint}, got {value!r}") from None
+    if isinstance(value, bool) and not isinstance(converted, bool):
+        raise ValueError(f"should be a number, got {str(value).lower()}")
+    if "limits" in field.metadata:
+        low, high = field.metadata["limits"]
+        if not low <= converted <= high:
+            raise ValueError(f"should be from {low:g} to {high:g}, got {converted:g}")
+    return converted

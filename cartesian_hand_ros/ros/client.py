@@ -1,0 +1,81 @@
+"""Sends one goal to `run_task`. It imports no torch, so that it starts quickly."""
+
+from collections.abc import Callable
+from time import monotonic
+
+import rclpy
+from cartesian_hand.action import RunTask
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from ..errors import HandError
+from ..results import Progress, RunResult
+from .result_messages import progress_from_message, result_from_message
+
+ACCEPT_S = 10.0
+GONE_S = 2.0
+
+
+def send(
+    *,
+    task: str = "",
+    flow: str = "",
+    scene: str = "",
+    overrides: tuple[str, ...] = (),
+    namespace: str = "",
+    wait_s: float = 30.0,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> RunResult:
+    """Run a goal to its end, cancelling it once `cancelled()`. A refusal raises a HandError."""
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = rclpy.create_node(
+            "cartesian_hand_send",
+            context=context,
+            namespace=namespace,
+            start_parameter_services=False,
+        )
+    except rclpy.exceptions.NameValidationException:
+        context.shutdown()
+        raise HandError(f"{namespace!r} is not a valid ROS namespace") from None
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    client = ActionClient(node, RunTask, "run_task")
+    name = node.resolve_service_name("run_task")
+
+    def spin_until(ready: Callable[[], bool], seconds: float) -> bool:
+        deadline = monotonic() + seconds
+        while not ready() and monotonic() < deadline:
+            executor.spin_once(timeout_sec=0.02)
+        return ready()
+
+    try:
+        if not spin_until(lambda: client.server_is_ready() or cancelled(), wait_s):
+            raise HandError(f"no executor served {name} within {wait_s:g} s; start one with `up`")
+        if cancelled():
+            return RunResult(False, False, "", "cancelled")
+        goal = RunTask.Goal(task=task, flow=flow, scene=scene, overrides=list(overrides))
+        sent = client.send_goal_async(
+            goal, lambda news: on_progress(progress_from_message(news.feedback))
+        )
+        if not spin_until(sent.done, ACCEPT_S):
+            raise HandError(f"{name} did not take the goal within {ACCEPT_S:g} s")
+        ended, cancelling = sent.result().get_result_async(), None
+        while not spin_until(ended.done, 0.02):
+            if cancelled() and cancelling is None:
+                cancelling = sent.result().cancel_goal_async()
+            if not spin_until(lambda: client.server_is_ready() or ended.done(), GONE_S):
+                return RunResult(
+                    False, False, "", "the executor went away; the hand halts by itself"
+                )
+        result = ended.result().result
+        if result.refused:
+            raise HandError(result.reason)
+        return result_from_message(result)
+    finally:
+        client.destroy()
+        node.destroy_node()
+        context.shutdown()

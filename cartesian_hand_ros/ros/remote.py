@@ -1,0 +1,186 @@
+"""Answers a run's requests through a hand's node and the goal checker."""
+
+import json
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+import torch
+from cartesian_hand import msg, srv
+from rclpy.node import Node
+
+from ..config import HandConfig
+from ..errors import HandError
+from ..flow import requests
+from ..flow.plan import Plan, Rig
+from ..flow.snapshot import Snapshot
+from ..goals import Goal, Verdict
+from ..hand import HandState
+from ..policy import Action
+from ..scene import Scene
+from .state_messages import numbers, orders_from_message, orders_to_message, state_from_message
+from .units import to_metres, to_nanoseconds
+from .waiting import ANSWER_S, UnansweredError, Waiter, WorldFeed, never
+
+HAND_SILENT_S = 5.0
+
+
+class RemoteHand:
+    """Each `hand/state` is answered from its own callback, with no wait in between.
+
+    While the run waits for something else, the last command is repeated, which keeps the lease.
+    """
+
+    def __init__(self, node: Node, waiter: Waiter, discovery_s: float) -> None:
+        self._waiter, self._discovery_s = waiter, discovery_s
+        self._world = WorldFeed(waiter)
+        self._commands = node.create_publisher(msg.HandCommand, "hand/command", 10)
+        # A backlog of old states is of no use to a controller.
+        node.create_subscription(msg.HandState, "hand/state", self._on_state, 1)
+        self._name = node.get_fully_qualified_name()
+        self._command = msg.HandCommand()  # its lease is 0 unless the hand is ours
+        self._latest = msg.HandState()
+        self._orders: tuple[msg.Orders, Action] | None = None
+        self._heard = 0.0
+        self._lost = ""
+        self._script: requests.Asking[None]
+        self._on_tick: Callable[[], None] = never
+        self._request: requests.Request | Exception | None = None
+
+    async def describe(self, scene: str, interrupt: Callable[[], None]) -> Rig:
+        await self._waiter.find(srv.Describe, "hand/describe", self._discovery_s, interrupt)
+        answer = await self._ask(srv.Describe, "hand/describe", interrupt, scene=scene)
+        return Rig(
+            answer.backend,
+            HandConfig(**json.loads(answer.config)),
+            state_from_message(answer.state),
+            Scene.model_validate_json(answer.scene) if answer.scene else None,
+        )
+
+    async def find_judges(self, plan: Plan, interrupt: Callable[[], None]) -> None:
+        """A goal that nobody can judge must stop the run before it moves."""
+        for service in dict.fromkeys(goal.remote_service or "check_goal" for goal in plan.goals):
+            await self._waiter.find(srv.CheckGoal, service, self._discovery_s, interrupt)
+
+    async def claim(self, scene: str) -> HandState:
+        answer = await self._ask(srv.Claim, "hand/claim", commander=self._name, scene=scene)
+        self._latest, self._heard, self._lost = answer.state, monotonic(), ""
+        self._command = msg.HandCommand(
+            lease=answer.state.lease, tick=answer.state.tick - 1, orders=answer.state.orders
+        )
+        return self._adopt(answer.state)
+
+    async def release(self) -> None:
+        """The hand's node halts it. If this is lost, silence does the same."""
+        lease, self._command, self._request = self._command.lease, msg.HandCommand(), None
+        if lease and not self._lost:
+            await self._waiter.call(srv.Claim, "hand/claim", never, 1.0, release=lease)
+
+    async def perform(
+        self,
+        script: requests.Asking[None],
+        interrupt: Callable[[], None],
+        on_tick: Callable[[], None],
+    ) -> None:
+        """Answer every request. Raises a HandError if the hand is lost, or as `interrupt` does."""
+
+        def watch() -> None:
+            interrupt()
+            if not self._lost and monotonic() - self._heard > HAND_SILENT_S:
+                self._lost = f"the hand's node sent no state for {HAND_SILENT_S:g} s"
+            if self._lost:
+                raise HandError(self._lost)
+
+        self._script, self._on_tick = script, on_tick
+        answer = None
+        while True:
+            watch()
+            self._advance(answer)
+            await self._waiter.until(lambda: not self._commanding, interrupt=watch)
+            if isinstance(self._request, StopIteration):
+                return
+            if isinstance(self._request, Exception):
+                raise self._request
+            answer = await self._answer(self._request, watch)
+
+    @property
+    def _commanding(self) -> bool:
+        return isinstance(self._request, requests.Command)
+
+    def _on_state(self, state: msg.HandState) -> None:
+        if not (lease := self._command.lease):
+            return
+        if state.ended_lease == lease:
+            self._lost = state.ended_reason
+            self._waiter.wake()
+        elif state.lease == lease and not self._lost:
+            self._heard = monotonic()
+            if self._commanding and state.tick > self._command.tick:
+                self._advance(self._adopt(state))
+            else:
+                self._commands.publish(self._command)
+
+    def _advance(self, answer: Any) -> None:
+        try:
+            self._request = request = self._script.send(answer)
+        except Exception as ending:
+            self._request = ending
+            self._waiter.wake()
+            return
+        if isinstance(request, requests.Command):
+            if request.action:
+                self._command.orders = orders_to_message(request.action)
+            self._command.tick, self._command.begins_action = (
+                self._latest.tick,
+                request.begins_action,
+            )
+        else:
+            self._waiter.wake()
+        self._commands.publish(self._command)
+        self._on_tick()
+
+    def _adopt(self, state: msg.HandState) -> HandState:
+        signalled, self._latest = state.signals != self._latest.signals, state
+        if self._orders is None or self._orders[0] != state.orders:
+            self._orders = state.orders, orders_from_message(state.orders)
+        return state_from_message(state, self._orders[1], signalled)
+
+    async def _answer(self, request: Any, interrupt: Callable[[], None]) -> Any:
+        lease = self._command.lease
+        match request:
+            case requests.Check(goal):
+                return await self._check(goal, interrupt)
+            case requests.Observe():
+                return await self._world.since(to_nanoseconds(self._latest.stamp), interrupt)
+            case requests.TakeSnapshot():
+                answer = await self._ask(srv.TakeSnapshot, "sim/snapshot", interrupt)
+                return Snapshot.decode(bytes(answer.snapshot), "the simulation's snapshot")
+            case requests.Restore(snapshot):
+                fields = {"lease": lease, "snapshot": snapshot.encode()}
+                answer = await self._ask(srv.RestoreSnapshot, "sim/restore", interrupt, **fields)
+                return self._adopt(answer.state)
+            case requests.SetDatum(stops_mm):
+                fields = {"lease": lease, "stops": to_metres(numbers(stops_mm))}
+                answer = await self._ask(srv.SetDatum, "hand/set_datum", interrupt, **fields)
+                return self._adopt(answer.state)
+            case requests.Store(write):
+                return write()
+
+    async def _check(self, goal: Goal, interrupt: Callable[[], None]) -> Verdict:
+        service, seconds = goal.remote_service or "check_goal", getattr(goal, "timeout", ANSWER_S)
+        fields = {"goal": goal.model_dump_json(), "stamp": self._latest.stamp}
+        try:
+            answer = await self._waiter.call(srv.CheckGoal, service, interrupt, seconds, **fields)
+        except UnansweredError as error:
+            if not goal.remote_service:
+                raise
+            answer = srv.CheckGoal.Response(message=str(error))
+        return Verdict(torch.tensor([answer.satisfied]), lambda _: answer.message)
+
+    async def _ask(
+        self, kind: type, name: str, interrupt: Callable[[], None] = never, /, **fields: object
+    ) -> Any:
+        answer = await self._waiter.call(kind, name, interrupt, **fields)
+        if not answer.success:
+            raise HandError(answer.message)
+        return answer

@@ -1,0 +1,151 @@
+"""The executor node: runs tasks and flows as the action `run_task`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+
+from cartesian_hand import msg
+from cartesian_hand.action import RunTask
+from cartesian_hand.srv import ListTasks
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.node import Node
+
+from .. import files, tasks
+from ..errors import HandError
+from ..flow.job import Job, flow_files, parse_overrides
+from ..flow.plan import plan
+from ..flow.run import Run
+from ..flow.schema import FlowFile
+from ..plugins import explain
+from ..results import Progress, RunResult, TaskEvent
+from ..scene import scene_names
+from .remote import RemoteHand
+from .result_messages import event_to_message, progress_to_message, result_to_message
+from .serving import serve, setting
+from .waiting import UnansweredError, Waiter
+
+WIND_DOWN_S = 1.5
+
+
+class TaskExecutor(Node):
+    """Every goal is accepted, because only an aborted one can carry a reason."""
+
+    def __init__(self) -> None:
+        super().__init__("task_executor")
+        discovery_s = setting(
+            self, "discovery_timeout", 20.0, "Seconds that a goal waits for other nodes"
+        )
+        result_s = setting(
+            self, "result_timeout", 10, "Seconds for which a finished goal's result is kept"
+        )
+        self._waiter = Waiter(self)
+        self._hand = RemoteHand(self, self._waiter, discovery_s)
+        self._goal: ServerGoalHandle | None = None
+        self._shutting_down = False
+        self._shown: Progress | None = None
+        self._descriptions: dict[str, str] = {}
+        self._events = self.create_publisher(msg.TaskEvent, "task_events", 100)
+        self.create_service(ListTasks, "list_tasks", self._list)
+        self._server = ActionServer(
+            self,
+            RunTask,
+            "run_task",
+            self._execute,
+            callback_group=self._waiter.group,
+            cancel_callback=self._accept_cancel,
+            result_timeout=result_s,
+        )
+
+    def wind_down(self, spin_once: Callable[[], None]) -> None:
+        self._shutting_down = True
+        deadline = monotonic() + WIND_DOWN_S
+        while self._goal and monotonic() < deadline:
+            spin_once()
+        for _ in range(3):  # the result goes out after its goal has ended
+            spin_once()
+
+    async def _execute(self, goal: ServerGoalHandle) -> RunTask.Result:
+        try:
+            if self._goal:
+                raise HandError(f"the executor is busy with {self._goal.request.task or 'a flow'}")
+            self._goal = goal
+            result = result_to_message(await self._run(goal))
+        except (Exception, SystemExit) as error:  # whatever it is, the executor serves on
+            reason = str(error) if isinstance(error, HandError) else explain(error)
+            result = RunTask.Result(reason=reason, refused=not goal.is_cancel_requested)
+        if self._goal is goal:
+            self._goal = None
+        if result.success:
+            goal.succeed()
+        elif goal.is_cancel_requested:
+            goal.canceled()
+        else:
+            goal.abort()
+        self.get_logger().info(f"{goal.request.task or 'flow'}: {result.reason or 'succeeded'}")
+        return result
+
+    async def _run(self, goal: ServerGoalHandle) -> RunResult:
+        def interrupt() -> None:
+            if goal.is_cancel_requested:
+                raise HandError("cancelled")
+            if self._shutting_down:
+                raise HandError("the executor shut down")
+
+        job, scene = _job(goal.request), goal.request.scene
+        rig = await self._hand.describe(scene, interrupt)
+        if not scene and rig.scene and job.flow.scene not in (None, rig.scene.name):
+            scene = job.flow.scene
+            rig = await self._hand.describe(scene, interrupt)
+        planned = plan(job, rig, services=True, confined=True)
+        await self._hand.find_judges(planned, interrupt)
+        interrupt()
+        run = Run(planned, self._tell)
+        script = run.requests(await self._hand.claim(scene))
+        self._shown = None
+        try:
+            await self._hand.perform(script, interrupt, lambda: self._show(goal, run.progress()))
+        except Exception as error:
+            run.abort(explain(error))
+        with suppress(UnansweredError):
+            await self._hand.release()
+        return run.results()[0]
+
+    def _accept_cancel(self, _: ServerGoalHandle) -> CancelResponse:
+        self._waiter.wake()
+        return CancelResponse.ACCEPT
+
+    def _show(self, goal: ServerGoalHandle, progress: Progress) -> None:
+        shown = self._shown
+        same = shown and (shown.action, shown.row, shown.retry) == (
+            progress.action,
+            progress.row,
+            progress.retry,
+        )
+        if not same or (shown and abs(progress.progress - shown.progress) >= 0.01):
+            self._shown = progress
+            goal.publish_feedback(progress_to_message(progress))
+
+    def _tell(self, event: TaskEvent) -> None:
+        self._events.publish(event_to_message(event))
+
+    def _list(self, _: ListTasks.Request, response: ListTasks.Response) -> ListTasks.Response:
+        if not self._goal:  # importing users' files could hold up a running task
+            self._descriptions = tasks.describe()
+        response.tasks = tasks.names()
+        response.descriptions = [self._descriptions.get(name, "") for name in response.tasks]
+        response.flows, response.scenes = sorted(flow_files()), scene_names()
+        return response
+
+
+def _job(request: RunTask.Goal) -> Job:
+    if bool(request.task) == bool(request.flow):
+        raise HandError("a goal needs either a task's name in `task` or a flow's text in `flow`")
+    overrides = parse_overrides(request.overrides)
+    if request.task:
+        return Job.named(request.task, overrides)
+    return Job.of(files.loads(FlowFile, request.flow, "flow"), overrides)
+
+
+def main() -> int:
+    return serve(TaskExecutor)

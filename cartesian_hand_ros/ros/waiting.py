@@ -1,0 +1,122 @@
+"""Waiting inside a callback, while the node's one thread serves everything else."""
+
+import math
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from cartesian_hand import msg
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from rclpy.task import Future
+
+from ..errors import HandError
+from ..world import WorldState
+from .serving import wall_timer
+from .state_messages import world_from_message
+from .units import to_nanoseconds
+
+POLL_S = 0.05
+ANSWER_S = 10.0
+FRESH_S = 1.0
+
+
+class UnansweredError(HandError):
+    """Another node is missing, or did not answer in time."""
+
+
+def never() -> None:
+    """An interruption that does not come."""
+
+
+class Waiter:
+    """Each wait takes an `interrupt`, which is called as it goes on and ends it by raising."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        # For callbacks that wait, which would otherwise shut out the ones that they wait for.
+        self.group = ReentrantCallbackGroup()
+        self._sleepers: list[Future] = []
+        self._clients: dict[str, Any] = {}
+        wall_timer(node, POLL_S, self.wake)
+
+    def wake(self) -> None:
+        sleepers, self._sleepers = self._sleepers, []
+        for sleeper in sleepers:
+            sleeper.set_result(None)
+
+    async def until(
+        self,
+        ready: Callable[[], object],
+        seconds: float = math.inf,
+        complaint: str = "",
+        interrupt: Callable[[], None] = never,
+    ) -> None:
+        deadline = monotonic() + seconds
+        while not ready():
+            interrupt()
+            if monotonic() > deadline:
+                raise UnansweredError(f"{complaint} within {seconds:g} s")
+            self._sleepers.append(Future(executor=self.node.executor))
+            await self._sleepers[-1]
+
+    async def find(
+        self, kind: type, name: str, seconds: float, interrupt: Callable[[], None] = never
+    ) -> Any:
+        """A client of the service, once some node serves it."""
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name, callback_group=self.group)
+        client = self._clients[name]
+        missing = f"no node served {self.node.resolve_service_name(name)}"
+        await self.until(client.service_is_ready, seconds, missing, interrupt)
+        return client
+
+    async def call(
+        self,
+        kind: Any,
+        name: str,
+        interrupt: Callable[[], None] = never,
+        seconds: float = ANSWER_S,
+        /,
+        **fields: object,
+    ) -> Any:
+        client = await self.find(kind, name, seconds, interrupt)
+        answer = client.call_async(kind.Request(**fields))
+        answer.add_done_callback(lambda _: self.wake())
+        try:
+            await self.until(answer.done, seconds, f"{name} did not answer", interrupt)
+        finally:
+            client.remove_pending_request(answer)
+        return answer.result()
+
+
+class WorldFeed:
+    """The newest `world/state`, decoded only when someone asks for it."""
+
+    def __init__(self, waiter: Waiter) -> None:
+        self._waiter = waiter
+        self._received = -math.inf
+        self._serialized = b""
+        self._decoded: tuple[int, WorldState] | None = None
+        waiter.node.create_subscription(msg.WorldState, "world/state", self._keep, 1, raw=True)
+
+    async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
+        """The world at this stamp or later; for 0, the next that arrives. Never a stale one."""
+        oldest = monotonic() - (FRESH_S if nanoseconds else 0)
+
+        def arrived() -> bool:
+            return self._received >= oldest and self._newest()[0] >= nanoseconds
+
+        await self._waiter.until(arrived, ANSWER_S / 2, "no fresh world/state came", interrupt)
+        return self._newest()[1]
+
+    def _keep(self, serialized: bytes) -> None:
+        self._received, self._serialized, self._decoded = monotonic(), serialized, None
+        self._waiter.wake()
+
+    def _newest(self) -> tuple[int, WorldState]:
+        if self._decoded is None:
+            message = deserialize_message(self._serialized, msg.WorldState)
+            self._decoded = to_nanoseconds(message.hand.stamp), world_from_message(message)
+        return self._decoded
