@@ -39,8 +39,12 @@ class Config(RowConfig):
     lift_mm: float = mm(50.0, "the z to which the cap is lifted", (5, 50))
     down_stroke_z: float = mm(5.0, "the z to press towards while closing", (0, 40))
     num_revs_up: float = setting(1.0, "turns", "how far to unscrew", (0, 6))
-    num_revs_down: float = setting(0.8, "turns", "how far to screw back on", (0, 6))
-    squeeze_torque: float = torque(80.0, "the grip on the bottle, and on the cap to open", (40, 500))
+    num_revs_down: float = setting(
+        1.25, "turns", "how far to screw back on: more than it came off", (0, 6)
+    )
+    squeeze_torque: float = torque(
+        80.0, "the grip on the bottle, and on the cap to open", (40, 500)
+    )
     close_squeeze_torque: float = torque(80.0, "the grip on the cap to close", (10, 500))
     close_torque: float = torque(150.0, "the fingers' push while closing", (0, 300))
     lift_torque: float = torque(500.0, "for raising the z stage", (100, 1000))

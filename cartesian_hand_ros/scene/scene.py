@@ -1,0 +1,171 @@
+"""A scene: the hand, what carries it, the objects round it, and what tasks must achieve there."""
+
+import math
+import random
+from collections.abc import Callable
+from typing import Annotated, Any, Self, get_args
+
+import torch
+from pydantic import AfterValidator, Field, field_validator, model_validator
+from torch import Tensor
+
+from ..config import JOINTS, N_DOF
+from ..errors import HandError, suggest
+from ..files import Strict
+from ..goals import AnyGoal
+from ..hand import HandState
+from ..world import History, Quantity, Span, Thing, WorldState
+from .numbers import (
+    ZERO,
+    Angle,
+    Coordinate,
+    Friction,
+    Length,
+    Number,
+    Position,
+    Range,
+    Rate,
+    Rotation,
+    resolve,
+    within,
+)
+from .objects import Name, Object
+
+VERSION = 1
+MOST_OBJECTS = 32
+OPEN_JAWS = {"base_jaw": 0.04, "aux_jaw": 0.04}
+
+
+def _known_joint(name: str) -> str:
+    if name not in JOINTS:
+        raise ValueError(f"unknown joint {name!r}; {suggest(name, JOINTS)}")
+    return name
+
+
+JointName = Annotated[str, AfterValidator(_known_joint)]
+
+
+class HandSetup(Strict):
+    start: dict[JointName, Annotated[Number, within(0, 0.1, " m")]] = Field(
+        {}, description="Jaws start at 0.04 m, and the other joints at 0"
+    )
+    pad_friction: Friction = 0.8
+    floors: Annotated[
+        list[Annotated[Number, within(0, 10)]], Field(min_length=N_DOF, max_length=N_DOF)
+    ] = Field([1.0] * N_DOF, description="A factor on each servo's friction; one stands for all")
+
+    @field_validator("floors", mode="before")
+    @classmethod
+    def _for_each_servo(cls, floors: Any) -> Any:
+        return floors if isinstance(floors, list | tuple) else [floors] * N_DOF
+
+    def start_positions(self) -> list[float]:
+        return [float(self.start.get(name, OPEN_JAWS.get(name, 0.0))) for name in JOINTS]
+
+
+class Arm(Strict):
+    """A six-axis wrist that carries the hand, on a base that drives over the floor."""
+
+    name: Name = "main_arm"
+    position: Position = Field((0.3, 0.0, 0.2), description="Where the end effector starts")
+    rotation: Rotation = Field((0.0, math.pi / 2, 0.0), description="By default, fingers down")
+    base: tuple[Coordinate, Coordinate, Angle] = Field(ZERO, description="x, y and yaw")
+    shoulder_height: Coordinate = 0.2
+    reach: Length = Field(0.7, description="From the shoulder to the end effector")
+    speed: Rate = 0.25
+    turn_speed: Rate = 1.5
+    base_speed: Rate = 0.5
+    base_turn_speed: Rate = 1.0
+
+    @model_validator(mode="after")
+    def _starts_in_reach(self) -> Self:
+        shoulder = (float(self.base[0]), float(self.base[1]), float(self.shoulder_height))
+        distance = math.dist(shoulder, [float(value) for value in self.position])
+        if distance > float(self.reach):
+            raise ValueError(f"the end effector starts {distance:.3f} m away, beyond the reach")
+        return self
+
+    def overreach(self, base: Tensor, wrist: Tensor) -> Tensor:
+        """[N] metres by which a wrist pose is out of reach from a base pose, if positive."""
+        height = torch.full_like(base[:, :1], float(self.shoulder_height))
+        return (wrist[:, :3] - torch.cat([base[:, :2], height], 1)).norm(dim=1) - float(self.reach)
+
+
+class Camera(Strict):
+    look_at: Position = (0.06, 0.0, 0.025)
+    distance: Length = 0.36
+    azimuth: Angle = 2.6
+    elevation: Angle = -0.4
+
+
+class Scene(Strict):
+    version: int
+    name: str = Field("", description="Filled in from the file's name")
+    description: str = ""
+    robot: Name = "hand"
+    hand: HandSetup = HandSetup()
+    arm: Arm | None = None
+    floor: Coordinate | None = Field(None, description="Its height; by default there is none")
+    objects: Annotated[dict[Name, Object], Field(max_length=MOST_OBJECTS)] = {}
+    place_target: Name | None = Field(None, description="Where `place` goes, if nothing else says")
+    camera: Camera = Camera()
+    goals: dict[str, list[AnyGoal]] = Field({}, description="By task")
+
+    @field_validator("version")
+    @classmethod
+    def _readable(cls, version: int) -> int:
+        if version != VERSION:
+            raise ValueError(f"this release reads scenes of version {VERSION}, not {version}")
+        return version
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        if self.robot in self.objects:
+            raise ValueError(f"{self.robot!r} names both the robot and an object")
+        if self.place_target and self.place_target not in self.objects:
+            hint = suggest(self.place_target, self.objects)
+            raise ValueError(f"place_target: unknown object {self.place_target!r}; {hint}")
+        earlier: list[str] = []
+        for name, item in self.objects.items():
+            if item.thread and (parent := item.thread.parent) not in earlier:
+                hint = suggest(parent, earlier)
+                raise ValueError(f"{name}'s thread: {parent!r} is not an earlier object; {hint}")
+            earlier.append(name)
+        return self
+
+    def sample(self, seed: int | None) -> dict[str, float]:
+        """The value of each range, by its path in the file. No seed gives the nominal ones."""
+        values: dict[str, float] = {}
+        choose = _chooser(seed)
+        self._resolved(lambda path, span: values.setdefault(path, choose(path, span)))
+        return values
+
+    def draw(self, seed: int | None) -> Self:
+        """This scene with those values in place of its ranges."""
+        return self._resolved(_chooser(seed))
+
+    def _resolved(self, choose: Callable[[str, Range], float]) -> Self:
+        fields = {name: value for name, value in self if name != "goals"}
+        return self.model_copy(update=resolve(fields, choose))
+
+    def outline(self, hand: HandState) -> WorldState:
+        """Every name and history that a simulation would give, with placeholders for values."""
+        zero = torch.zeros_like(hand.reading.position_mm[:, 0], dtype=torch.float64)
+        history = History(zero, zero, zero, zero.long())
+        quantity = Quantity(zero, dict.fromkeys(get_args(Span), history))
+        pose = zero[:, None] + zero.new_tensor([0, 0, 0, 1, 0, 0, 0])
+        box = zero.new_zeros(len(zero), 2, 3)
+        things = {self.robot: Thing(pose, box, dict.fromkeys(JOINTS, quantity))}
+        for name, item in self.objects.items():
+            joints = dict.fromkeys(item.joints, quantity)
+            things[name] = Thing(pose, box, joints, dict.fromkeys(item.signals, quantity))
+        return WorldState(hand, things, self.robot, self.arm.name if self.arm else None, pose)
+
+
+def _chooser(seed: int | None) -> Callable[[str, Range], float]:
+    if seed is None:
+        return lambda _, span: float(span)
+    if not 0 <= seed < 2**63:
+        raise HandError(f"a seed must be from 0 to 2**63 - 1, got {seed}")
+    generator = random.Random(seed)
+    return lambda _, span: generator.uniform(span.min, span.max)

@@ -1,0 +1,119 @@
+"""The joints and signals that goals look at, and their history."""
+
+from typing import get_args
+
+import numpy as np
+
+from ..config import JOINTS
+from ..scene import Scene
+from ..world import History, Quantity, Span
+from .assembly import CONTACTS_PER_PAD
+from .bodies import body_name
+from .stepper import Array, Mask, Stepper
+from .threads import Threads, threads_of
+
+LOSS_S = 0.1
+Key = tuple[str, str, str]  # the thing, "joints" or "signals", and the name
+
+
+class Recorder:
+    """Each quantity is a column of [N, columns] arrays, and the hand's joints come first.
+
+    Only the action's extremes are kept up to date. The flow's take them in when an action begins.
+    """
+
+    def __init__(self, stepper: Stepper, scene: Scene, threads: Threads, period_s: float) -> None:
+        self._stepper, self._threads = stepper, threads
+        model, array, objects = stepper.model, stepper.array, scene.objects
+        joints = [(name, joint) for name, item in objects.items() for joint in item.joints]
+        names = [*JOINTS, *(body_name(*joint) for joint in joints)]
+        self._qpos = stepper.data("qpos")
+        self._joints = array(np.concatenate([model.joint(name).qposadr for name in names]))
+        shape = (stepper.n_envs, 2 * len(objects), 2, CONTACTS_PER_PAD, 3)
+        contacts = stepper.data("sensordata")[:, : int(np.prod(shape[1:]))]
+        self._normal_forces = contacts.reshape(shape)[..., 0]
+        grippers = [(name, gripper) for name in objects for gripper in ("base", "aux")]
+        self._keys: list[Key] = [
+            *((scene.robot, "joints", joint) for joint in JOINTS),
+            *((name, "joints", joint) for name, joint in joints),
+            *((name, "signals", f"{gripper}_force") for name, gripper in grippers),
+            *((name, "signals", f"{gripper}_grip") for name, gripper in grippers),
+            *((name, "signals", "threaded") for name in threads_of(scene)),
+            *((name, "signals", "clearance") for name in threads_of(scene)),
+        ]
+
+        def table(value: float = 0.0) -> Array:
+            return array(np.full((stepper.n_envs, len(self._keys)), value))
+
+        self._zero, self._one = table()[:1], table(1.0)[:1]
+        self._loss_ticks = table(max(1, round(LOSS_S / period_s)))[:1]
+        self.now = self._measure()
+        # Ticks at zero. What has been zero from the start was never lost.
+        self._absent = stepper.xp.where(self.now > 0, table(), table(np.inf))
+        self._spans = {
+            span: {field: table() for field in History.__slots__} for span in get_args(Span)
+        }
+        self._action = self._spans["action"]
+        self.state = {"now": self.now, "absent": self._absent} | {
+            f"{span}_{field}": values
+            for span, fields in self._spans.items()
+            for field, values in fields.items()
+        }
+        self.begin("flow", None)
+
+    def _measure(self) -> Array:
+        xp, threads = self._stepper.xp, self._threads
+        pads = self._normal_forces.sum(-1)
+        left, right = pads[:, :, 0], pads[:, :, 1]
+        joints = self._qpos[:, self._joints]
+        columns = [joints, left + right, xp.minimum(left, right), threads.on, threads.clearance]
+        return xp.concatenate(columns, 1)
+
+    def record(self, envs: Mask) -> None:
+        put, xp, action = self._stepper.put, self._stepper.xp, self._action
+        put(self.now, self._measure(), envs)
+        xp.minimum(action["low"], self.now, out=action["low"])
+        xp.maximum(action["high"], self.now, out=action["high"])
+        put(
+            self._absent,
+            xp.where(self.now > self._zero, self._zero, self._absent + self._one),
+            envs,
+        )
+        if self._stepper.may_have(lost := self._absent == self._loss_ticks):
+            put(action["losses"], action["losses"] + lost, envs)
+
+    def _flow(self) -> dict[str, Array]:
+        xp, earlier, action = self._stepper.xp, self._spans["flow"], self._action
+        return {
+            "first": earlier["first"],
+            "low": xp.minimum(earlier["low"], action["low"]),
+            "high": xp.maximum(earlier["high"], action["high"]),
+            "losses": earlier["losses"] + action["losses"],
+        }
+
+    def begin(self, span: Span, envs: Mask) -> None:
+        fresh = {"first": self.now, "low": self.now, "high": self.now, "losses": self._zero}
+        for name, values in (
+            ("flow", fresh if span == "flow" else self._flow()),
+            ("action", fresh),
+        ):
+            for field, target in self._spans[name].items():
+                self._stepper.put(target, values[field], envs)
+
+    def quantities(self) -> dict[Key, Quantity]:
+        """Copies, which later ticks leave alone."""
+
+        def columns(values: Array, field: str = "") -> tuple:
+            tensor = self._stepper.to_tensor(values)
+            return (tensor.long() if field == "losses" else tensor.clone()).unbind(1)
+
+        flow, action = (
+            map(History, *(columns(fields[field], field) for field in History.__slots__))
+            for fields in (self._flow(), self._action)
+        )
+        return {
+            key: Quantity(now, {"flow": since_flow, "action": since_action})
+            for key, now, since_flow, since_action in zip(
+                self._keys, columns(self.now), flow, action, strict=True
+            )
+        }

@@ -1,0 +1,206 @@
+"""N simulated hands, each in its own draw of a scene. It is both a Hand and a World."""
+
+import math
+
+import numpy as np
+from mujoco.batch import Batch
+from torch import Tensor
+
+from ..config import N_DOF, HandConfig
+from ..errors import HandError
+from ..hand import HandState, Reading
+from ..model.mujoco_xml import TIMESTEP_S
+from ..policy import Action
+from ..scene import Scene
+from ..world import Quantity, Snapshot, Span, Thing, WorldState
+from . import wrist
+from .assembly import assemble
+from .camera import Camera
+from .draws import Differences, start_qpos
+from .locator import Locator
+from .recorder import Recorder
+from .servos import Servos
+from .stepper import Array, Mask, Stepper
+from .threads import Threads, threads_of
+
+MOST_ENVS = 65_536
+SERVO_PERIOD_S = 0.02  # at a slower control rate, the servos still update this often
+SHORTEST_STEP_S = 0.0001
+DIVERGED = "the simulation diverged"
+
+
+class Simulation:
+    """With no seed every env is the nominal scene. With one, env i is the draw `seed + i`.
+
+    `timestep_s` is the longest step of the physics. It is shortened to divide a control tick.
+    """
+
+    backend = "mujoco"
+    real_time = False
+
+    def __init__(
+        self,
+        hand: HandConfig,
+        scene: Scene,
+        n_envs: int = 1,
+        seed: int | None = None,
+        *,
+        timestep_s: float = TIMESTEP_S,
+        stepper: type[Stepper] = Stepper,
+    ) -> None:
+        if not 1 <= n_envs <= MOST_ENVS:
+            raise HandError(f"n_envs must be from 1 to {MOST_ENVS}, got {n_envs}")
+        if not SHORTEST_STEP_S <= timestep_s <= TIMESTEP_S:
+            limits = f"{SHORTEST_STEP_S} to {TIMESTEP_S}"
+            raise HandError(f"timestep_s must be from {limits}, got {timestep_s}")
+        self.config, self.scene, self.n_envs, self.seed = hand, scene, n_envs, seed
+        self._updates = _parts(1 / hand.control_hz, SERVO_PERIOD_S)
+        period_s = 1 / hand.control_hz / self._updates
+        self._substeps = _parts(period_s, timestep_s)
+        self.timestep_s = period_s / self._substeps
+        self._stepper = stepper(assemble(hand, scene, self.timestep_s), n_envs)
+        threads, arms = self._populate()
+
+        self._servos = Servos(self._stepper, hand, period_s)
+        self._threads = Threads(self._stepper, scene, threads)
+        self._wrist = wrist.Wrist(self._stepper, arms, period_s) if scene.arm else None
+        self._locator = Locator(self._stepper, scene, self._wrist)
+        self._stepper.sense()
+        self._recorder = Recorder(self._stepper, scene, self._threads, period_s)
+        self._positions = self._recorder.now[:, :N_DOF]
+        self._diverged = self._stepper.array(np.zeros((n_envs, 1), bool))
+        self._faults: dict[int, str] = {}
+        self._cameras: dict[tuple[int, int, int], Camera] = {}
+        seeds = np.full(n_envs, -1) if seed is None else seed + np.arange(n_envs)
+        self._state: dict[str, Array] = {
+            "seed": self._stepper.array(seeds[:, None]),
+            "physics": self._stepper.state,
+            "datum_mm": self._servos.datum_mm,
+            "threaded": self._threads.on,
+            "outside_mouth": self._threads.outside,
+            "diverged": self._diverged,
+            **self._recorder.state,
+            **(self._wrist.state if self._wrist else {}),
+        }
+
+    def _draw(self, env: int) -> Scene:
+        return self.scene.draw(None if self.seed is None else self.seed + env)
+
+    def _populate(self) -> tuple[np.ndarray, list[list[float]]]:
+        """Give each env its model and its start, and gather what its threads and arm need."""
+        stepper, nominal = self._stepper, self._stepper.model
+        differences, qpos = Differences(nominal), stepper.data("qpos")
+        scene, model = self.scene, nominal
+        start = start_qpos(model, self.config, scene)
+        threads, arms = [], []
+        for env in range(self.n_envs):
+            if self.seed is not None:
+                scene = self._draw(env)
+                model = assemble(self.config, scene, self.timestep_s)
+                start = start_qpos(model, self.config, scene)
+                for field, values in differences.of(model):
+                    stepper.parameter(field)[env] = stepper.array(values)
+            qpos[env] = stepper.array(start)
+            threads.append([(float(t.turns), float(t.play)) for t in threads_of(scene).values()])
+            arms.append(wrist.settings(scene.arm) if scene.arm else [])
+        return np.reshape(threads, (self.n_envs, len(threads[0]), 2)), arms
+
+    @property
+    def batch(self) -> Batch:
+        """The physics alone. Stepping it bypasses the servos, the threads and the history."""
+        return self._stepper.batch
+
+    @property
+    def substeps(self) -> int:
+        """Steps of the physics in one control tick."""
+        return self._updates * self._substeps
+
+    def read(self) -> Reading:
+        to_tensor = self._stepper.to_tensor
+        position_mm = self._stepper.to_float32(self._servos.encoders_mm(self._positions))
+        if not (arm := self._wrist):
+            return Reading(position_mm, faults=self._faults)
+        return Reading(
+            position_mm, True, self._faults, to_tensor(arm.pose + 0), to_tensor(arm.base + 0)
+        )
+
+    def apply(self, orders: Action, active: Tensor | None = None) -> None:
+        envs = self._mask(active)
+        for _ in range(self._updates):
+            if self._faults:
+                envs = ~self._diverged if envs is None else envs & ~self._diverged
+            self._servos.drive(orders, self._positions, envs)
+            if self._wrist:
+                self._wrist.drive(orders, envs)
+            if (broken := self._stepper.step(self._substeps, envs)) is not None:
+                # MuJoCo restarts such an env. It must neither be recorded nor carry on.
+                self._diverged |= broken
+                self._list_faults()
+                envs = ~broken if envs is None else envs & ~broken
+            self._threads.update(envs)
+            self._recorder.record(envs)
+
+    def set_torque(self, on: bool) -> None:
+        self._servos.set_torque(on)
+
+    def set_datum(self, stops_mm: Tensor) -> None:
+        self._servos.datum_mm += self._stepper.from_tensor(stops_mm)
+
+    def close(self) -> None:
+        while self._cameras:
+            self._cameras.popitem()[1].close()
+
+    def observe(self, hand: HandState) -> WorldState:
+        places = self._locator.poses_and_boxes()
+        found: dict[str, dict[str, dict[str, Quantity]]] = {
+            name: {"joints": {}, "signals": {}} for name in places
+        }
+        for (thing, kind, name), quantity in self._recorder.quantities().items():
+            found[thing][kind][name] = quantity
+        things = {name: Thing(*place, **found[name]) for name, place in places.items()}
+        arm = self.scene.arm.name if self.scene.arm else None
+        return WorldState(hand, things, self.scene.robot, arm, self._locator.end_effector())
+
+    def begin(self, span: Span, envs: Tensor | None = None) -> None:
+        self._recorder.begin(span, self._mask(envs))
+
+    def snapshot(self) -> Snapshot:
+        return {name: self._stepper.to_tensor(now).clone() for name, now in self._state.items()}
+
+    def restore(self, snapshot: Snapshot, envs: Tensor | None = None) -> None:
+        saved = {name: self._stepper.from_tensor(values) for name, values in snapshot.items()}
+        shapes = {name: values.shape for name, values in self._state.items()}
+        if {name: values.shape for name, values in saved.items()} != shapes:
+            raise HandError(f"the snapshot is not of {self.n_envs} of scene {self.scene.name!r}")
+        if (saved["seed"] != self._state["seed"]).any():
+            raise HandError("the snapshot was taken with another seed")
+        mask = self._mask(envs)
+        for name, target in self._state.items():
+            self._stepper.put(target, saved[name], mask)
+        self._list_faults()
+
+    def render(self, env: int = 0, width: int = 640, height: int = 480) -> np.ndarray:
+        """[height, width, 3] bytes of red, green and blue, from the scene's camera."""
+        if not 0 <= env < self.n_envs:
+            raise HandError(f"env must be from 0 to {self.n_envs - 1}, got {env}")
+        if (key := (env, width, height)) not in self._cameras:
+            self.close()
+            self._cameras[key] = Camera(self.config, self._draw(env), width, height)
+        qpos = self._stepper.to_tensor(self._stepper.data("qpos"))[env]
+        return self._cameras[key].picture(qpos.numpy(force=True))
+
+    def _mask(self, envs: Tensor | None) -> Mask:
+        if envs is None:
+            return None
+        if envs.shape != (self.n_envs,):
+            raise HandError(f"a mask of envs has shape [{self.n_envs}], not {list(envs.shape)}")
+        flags = self._stepper.from_tensor(envs)
+        return flags[:, None] if self._stepper.may_have(~flags) else None
+
+    def _list_faults(self) -> None:
+        envs = self._stepper.to_tensor(self._diverged)[:, 0].nonzero()[:, 0]
+        self._faults = dict.fromkeys(envs.tolist(), DIVERGED)
+
+
+def _parts(seconds: float, longest: float) -> int:
+    return math.ceil(seconds / longest - 1e-9)
