@@ -94,7 +94,7 @@ Numbers = Annotated[
     Discriminator(_layout),
 ]
 
-SHAPES = {
+SHAPES: dict[str, list[tuple[int, ...]]] = {
     "quaternion": [(4,)],
     "euler_xyz": [(3,)],
     "rot6d": [(6,)],

@@ -122,6 +122,7 @@ REFUSED = {
     "not valid YAML.*from line 1": "notes: 'open\nparts: []\n",
     ":2: .*UTF-8": CLEAN.encode("cp1252"),
     "tag .* is not supported": "notes: !!python/name:os.getcwd ''",
+    "line 1 has a no-break space": "notes:\N{NO-BREAK SPACE}1\nparts: []\n",
     "a key must be text": "notes: {[1]: 2}",
     "merges only": "<<: 3",
     ":1: expected keys with values": "- a\n- b\n",

@@ -61,8 +61,8 @@ version: 2
             "which is later; give 'pause' a retry_config of its own"
         ),
         (
-            "f:5: task.actions[0].retry_config.rules[0].retry_from: 'grip' cannot retry from 'lift', "
-            "which is later"
+            "f:5: task.actions[0].retry_config.rules[0].retry_from: 'grip' cannot retry from "
+            "'lift', which is later"
         ),
         (
             "f:6: task.actions[1].goal_config.max_widht: unknown key; "
@@ -74,8 +74,13 @@ version: 2
         ),
         "f:8: task.actions[3].name: 'lift' already names actions[2]",
         "f:9: task.actions[4]: expected keys with values, got 'release'",
-        "f:10: version: unknown value 2; choose from 1",
+        "f:10: version: should be less than or equal to 1, got 2",
     ]
+
+
+def test_an_empty_file_says_what_it_lacks():
+    with pytest.raises(FileError, match="f:1: task: required"):
+        parse(FlowFile, "# nothing yet\n", "f")
 
 
 def test_the_limit_on_actions():

@@ -34,15 +34,16 @@ class Document(Generic[Model]):
 
 def loads(model: type[Model], text: str | bytes, source: str) -> Document[Model]:
     """Validate YAML. Errors name `source` as the file."""
-    if len(text if isinstance(text, bytes) else text.encode(errors="replace")) > MOST_BYTES:
+    content = text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
+    if len(content) > MOST_BYTES:
         raise FileError(f"{source}: larger than the limit of 1 MB")
     try:
-        root, problems = build(text)
+        root, problems = build(content)
     except UnreadableError as error:
         line, message = error.args
         raise _error(source, [(line, (), message)]) from None
     try:
-        valid = model.model_validate({} if root.value is None else root.value)
+        valid = model.model_validate(root.value)
     except ValidationError as error:
         reported = {problem[:2] for problem in problems}
         located = (root.locate(*problem) for problem in explain(error))

@@ -56,14 +56,14 @@ class Node:
         return node.line, tuple(found), message
 
 
-def build(text: str | bytes) -> tuple[Node, list[Located]]:
+def build(text: bytes) -> tuple[Node, list[Located]]:
     """The document, and the problems that did not stop it from being read."""
     try:
-        builder = _Builder(YAML(typ="safe").parse(text))
+        # The optional C parser accepts less, so a file would load on some machines only.
+        builder = _Builder(YAML(typ="safe", pure=True).parse(text))
         return builder.document(), builder.problems
     except ReaderError as error:
-        before = text[: error.position]
-        line = len((before + before[-1:]).splitlines()) or 1
+        line = len(text[: error.position + 1].splitlines())
         raise UnreadableError(line, f"{error.reason}; save the file as UTF-8 text") from None
     except MarkedYAMLError as error:
         message = f"not valid YAML: {error.problem}"
@@ -71,6 +71,8 @@ def build(text: str | bytes) -> tuple[Node, list[Located]]:
             message += f", {error.context} from line {error.context_mark.line + 1}"
         if "'\\t'" in message:
             message += "; use spaces, not tabs"
+        elif (odd := text.find("\N{NO-BREAK SPACE}".encode())) >= 0:
+            message += f"; line {len(text[: odd + 1].splitlines())} has a no-break space"
         raise UnreadableError(
             (error.problem_mark or error.context_mark).line + 1, message
         ) from None
@@ -95,7 +97,7 @@ class _Builder:
                     found = node
                 elif node.value is not None:
                     raise UnreadableError(node.line, "a second document; keep one to a file")
-        return found
+        return Node({}, 1) if found.value is None else found
 
     def _node(self, event: Any, keys: Keys) -> Node:
         line = event.start_mark.line + 1

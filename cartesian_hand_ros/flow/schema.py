@@ -153,7 +153,7 @@ class BenchmarkConfig(Strict):
 class FlowFile(Strict):
     """A flow for the Cartesian Hand. Units are metres, radians, newtons and seconds."""
 
-    version: Literal[1] = 1
+    version: int = Field(default=1, ge=1, le=1)
     """The version of this format."""
     scene: Name | None = None
     """The scene to simulate, unless the caller names one."""
