@@ -78,7 +78,7 @@ class Guard:
         self._deepest_mm = torch.full_like(self._travel_mm, DEEPEST_GOAL_MM)
         self._no_contact = torch.zeros_like(position, dtype=torch.bool)
         self._signalled = False
-        self._orders = self._at_rest(reading)
+        self._orders = reading.orders or self._at_rest(reading)
         velocity = self._speedometer.update(position)
         self.state = HandState(0, reading, velocity, self._no_contact, self._orders)
 
@@ -122,6 +122,8 @@ class Guard:
         self._orders = self._at_rest(self.state.reading)
         self.hand.set_torque(on)
         self.torque_on = on
+        if self.hand.read().orders:
+            self._reread()
 
     def command(self, lease: Lease, action: Action, envs: Tensor | None = None) -> None:
         """Make `action` the standing orders of the [N] `envs`, within the hand's limits."""
@@ -155,7 +157,8 @@ class Guard:
         self.hand.apply(self._orders, active)
         reading = self.hand.read()
         if not reading.zeroed:
-            self._furthest_mm = torch.maximum(self._furthest_mm, reading.position_mm)
+            # Without the slack, encoder dither would walk a joint off its rail.
+            self._furthest_mm = torch.maximum(self._furthest_mm, reading.position_mm - SETTLING_MM)
         return self._advance(reading, self._speedometer.update(reading.position_mm, active))
 
     def _admit(self, lease: Lease) -> None:
@@ -193,6 +196,8 @@ class Guard:
         self._advance(reading, self._speedometer.restart(reading.position_mm, envs))
 
     def _advance(self, reading: Reading, velocity_mm_s: Tensor) -> HandState:
+        if reading.orders:
+            self._orders, self._furthest_mm = reading.orders, reading.position_mm
         contact = ~self._no_contact if self._signalled else self._no_contact
         self._signalled = False
         self.state = HandState(self.state.tick + 1, reading, velocity_mm_s, contact, self._orders)

@@ -16,6 +16,9 @@ class Reading:
 
     `zeroed` says that the positions count from a trusted datum. `faults` gives, by env, why the
     hand cannot be commanded. `wrist` and `base` are the present poses, as in `Action`.
+
+    A real hand gives `orders` when it kept to those and not to the ones applied: at start-up, and
+    when it was limp or had a fault. Its positions may then count from a new origin.
     """
 
     position_mm: Tensor
@@ -23,6 +26,7 @@ class Reading:
     faults: Mapping[int, str] = field(default_factory=dict)
     wrist: Tensor | None = None
     base: Tensor | None = None
+    orders: Action | None = None
 
 
 @dataclass(frozen=True, slots=True)
