@@ -42,8 +42,8 @@ class Execution:
         self._running = torch.zeros_like(position, dtype=torch.bool)
         self._stopped_ok = self._stopped_failed = self._running
         self._stopped_at = position
-        ranks = [[_rank(stop, outcome) for outcome in Outcome] for stop in STOPS]
-        self._ranks = torch.tensor(ranks, device=device)
+        endings = [[_ending(stop, events) for events in range(16)] for stop in STOPS]
+        self._endings = torch.tensor(endings, device=device)
 
     def load(self, motions: Motions) -> None:
         self._table = tabulate(motions, self._hand, self.end_mm)
@@ -91,7 +91,7 @@ class Execution:
         return verdicts.gather(0, move.condition.long()[None])[0]
 
     def _judge(self, move: Columns, observation: Observation) -> tuple[Tensor, Tensor]:
-        """[J] for each env: the outcome that would end its move now, and whether in success."""
+        """[N, J] each: the outcome that would end the move now, and whether in success."""
         position = observation.position_mm
         # A real hand does not wait, so more than one tick may have passed.
         ticks = (observation.elapsed_ticks - self._elapsed_ticks).clamp(min=1)
@@ -111,10 +111,9 @@ class Execution:
         # A joint that the guard stopped short has met nothing, and has gone as far as it may.
         at_limit = (self._limit_mm(observation) - position).abs() <= self._tolerance_mm
         arrived = arrived | (seen.stalled & at_limit & (move.stop == STOPS.index("stuck")))
-        events = [arrived, seen.stalled & ~arrived, seen.late, observation.contact]
-        happened = torch.stack([torch.ones_like(arrived), *events], dim=2)
-        rank, outcome = (self._ranks[move.stop.long()] * happened).max(dim=2)
-        return outcome, rank == len(Outcome)
+        events = arrived + 2 * (seen.stalled & ~arrived) + 4 * seen.late + 8 * observation.contact
+        ending = self._endings[move.stop.long(), events]
+        return ending[..., 0], ending[..., 1] > 0
 
     def _end(
         self, move: Columns, observation: Observation, ends: Tensor, outcome: Tensor, ok: Tensor
@@ -136,8 +135,8 @@ class Execution:
         return (observation.orders or self.orders).goal_mm
 
 
-def _rank(stop: str, outcome: Outcome) -> int:
-    """Highest for the rule's success, and under NOT_RUN's for an outcome that the rule ignores."""
-    if outcome in ENDINGS[stop]:
-        return len(Outcome) - ENDINGS[stop].index(outcome)
-    return int(outcome == Outcome.NOT_RUN)
+def _ending(stop: str, events: int) -> tuple[int, int]:
+    """The outcome, and 1 for a success. `events` has a bit for each outcome, from GOAL up."""
+    happened = (outcome for outcome in ENDINGS[stop] if events >> (outcome - 1) & 1)
+    outcome = next(happened, Outcome.NOT_RUN)
+    return outcome, int(outcome == ENDINGS[stop][0])

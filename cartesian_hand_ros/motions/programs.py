@@ -129,6 +129,12 @@ class Motions:
         """[N, J, K] moves that ran and did not."""
         return (self.outcome != Outcome.NOT_RUN) & ~self.succeeded()
 
+    def held_back(self) -> Tensor:
+        """[N, J, K] failed moves that went as far as the guard would let them."""
+        _, _, at, _, goal, limit = self._recorded()
+        at_limit = (at - limit).abs() <= self.tolerance_mm
+        return self.failed() & at_limit & ((at - goal).abs() > self.tolerance_mm)
+
     def all_reached(self, dofs: Group, step: int = 0) -> Tensor:
         """[N] whether all of `dofs` succeeded in that step."""
         return self.succeeded()[:, list(joints(dofs)), step].all(dim=1)
@@ -152,7 +158,7 @@ class Motions:
             cause = f"had no signal within {seconds:.2f} s"
         elif outcome == Outcome.TIMEOUT:
             cause = f"ran out of time after {seconds:.2f} s {where}"
-        elif abs(at - limit) <= self.tolerance_mm < abs(at - goal):
+        elif self.held_back()[env, dof, step]:
             cause = f"stopped {where}, because the hand allows no goal past {limit:.1f} mm"
         elif outcome == Outcome.GOAL:
             cause = f"reached {at:.1f} mm, on its way to {goal:.1f} mm, without touching anything"

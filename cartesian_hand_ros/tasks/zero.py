@@ -12,12 +12,14 @@ from torch import Tensor
 
 from ..config import AUX_FINGERS, BASE_FINGERS, FULL_TORQUE, JAWS, JOINTS, HandConfig, Z
 from ..errors import TaskError
+from ..guard import SUSTAINABLE_EFFORT
 from ..motions import Checks, Move, Task, program
 from . import ready
 from ._fields import mm, setting, torque
 
 PHASES = {"fingers": [*BASE_FINGERS, *AUX_FINGERS], "jaws": JAWS, "z": [Z]}
 BACK_OFF_MM = 3.0
+MOVED_MM = 1.0
 PRESS_S = 0.3
 STILL_MM = 0.15
 
@@ -35,7 +37,7 @@ class Config:
         },
     )
     overtravel_mm: float = mm(80.0, "how far to look for a stop; longer than any rail")
-    seek_speed_mm_s: float = setting(15.0, "mm/s", "for approaching a stop", (5, 25))
+    seek_speed_mm_s: float = setting(15.0, "mm/s", "for approaching a stop", (5, 20))
     extra_torque: float = torque(100.0, "added to the floor for the second approach", (20, 150))
     agreement_mm: float = mm(0.4, "the most that the two approaches may differ")
     park_torque: float = torque(200.0, "for parking; raised to each joint's floor", (100, 400))
@@ -63,16 +65,22 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
         first = seek.stop_position_mm[..., 0]
         stops[:, dofs] = first[:, dofs]
 
-        # Without a datum, only the rail up to where a joint started is known to exist.
-        clear = start_mm.clamp(first, first + BACK_OFF_MM)
-        back_off = {d: move(clear[:, d], firm[d], "goal") for d in dofs}
-        yield from checks.run(program(back_off, label=f"back off {name}"))
+        # Without a datum, the guard holds back a joint that started on its stop.
+        back_off = program(
+            {d: move(BACK_OFF_MM, firm[d], "goal", frame="here") for d in dofs},
+            label=f"back off {name}",
+        )
+        yield back_off
+        jammed = (back_off.failed() & ~back_off.held_back())[..., 0]
 
-        # A joint that crawls also looks stalled, but it gives way when asked for top speed.
+        # A joint that has yet to move may only need more torque than its floor says.
+        unmoved = (start_mm - first < MOVED_MM) & ~back_off.succeeded()[..., 0]
+        push = torch.where(unmoved.T, firm.clamp(min=SUSTAINABLE_EFFORT * FULL_TORQUE), firm)
+        # One that crawls also looks stalled, but it gives way when asked for top speed.
         press = partial(close, stop="wait", timeout_s=PRESS_S, speed_mm_s=hand.top_speed_mm_s)
         confirm = program(
-            {d: close(firm[d], "stuck") for d in dofs},
-            {d: press(firm[d]) for d in dofs},
+            {d: close(push[d], "stuck") for d in dofs},
+            {d: press(push[d]) for d in dofs},
             {d: move(0, gentle[d], "hold", frame="here") for d in dofs},
             label=f"confirm {name}",
         )
@@ -82,6 +90,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
             crept, apart = (pressed - second).abs(), (second - first[:, dof]).abs()
             checks.require(crept <= STILL_MM, partial(_was_creeping, dof, crept))
             checks.require(apart <= cfg.agreement_mm, partial(_disagrees, dof, apart))
+            checks.require(~jammed[:, dof], partial(_is_jammed, dof, first[:, dof]))
     return checks.result(stops)
 
 
@@ -101,4 +110,11 @@ def _disagrees(dof: int, apart_mm: Tensor, env: int) -> str:
     return (
         f"{JOINTS[dof]} stopped at two places {apart_mm[env]:.2f} mm apart, so its stop is in "
         "doubt; clear and free its rail, or raise its torque_min_to_move in hands.yaml"
+    )
+
+
+def _is_jammed(dof: int, stop_mm: Tensor, env: int) -> str:
+    return (
+        f"{JOINTS[dof]} stopped at {stop_mm[env]:.1f} mm and would not back off, so it may be "
+        "jammed and not on its stop; free its rail"
     )
