@@ -171,11 +171,15 @@ def test_ready_goes_no_further_when_a_jaw_is_jammed():
     assert hand.position[0, Z] == 0
 
 
-def test_tilt_tips_a_bottle_and_fails_on_air():
-    result, path = simulate("tilt", scene="bottle")
+@pytest.mark.parametrize("hand", ["sim", "hand_2", "hand_3"])
+def test_tilt_tips_a_bottle(hand):
+    result, path = simulate("tilt", scene="bottle", hand=hand)
     assert result.success, result.reason
     assert path[-1, JAWS].tolist() == pytest.approx([22, 22], abs=1)
     assert path[-1, [*BASE_FINGERS, *AUX_FINGERS]].tolist() == pytest.approx([0, 0, 40, 40], abs=1)
+
+
+def test_tilt_fails_on_air():
     result, path = simulate("tilt", scene="empty")
     assert "without touching anything" in result.reason
     assert path[-1, AUX_FINGERS].max() < 1

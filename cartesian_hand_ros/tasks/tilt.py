@@ -8,11 +8,12 @@ from typing import Any
 
 from torch import Tensor
 
-from ..config import AUX_FINGERS, BASE_FINGERS, JAWS, HandConfig
+from ..config import AUX_FINGERS, BASE_FINGERS, FULL_TORQUE, JAWS, HandConfig
 from ..motions import Checks, Move, Task, program
 from ._fields import mm, setting, torque
 
 LOADED_TOLERANCE_MM = 3.0  # fingers that carry something stop up to 2.7 mm short
+LOADED_FLOORS = 1.6  # the floor itself only moves a finger that carries nothing
 SETTLE_S = 0.4
 
 
@@ -24,7 +25,9 @@ class Config:
     tilt_mm: float = mm(40.0, "how far the aux fingers slide out", (5, 50))
     travel_torque: float = torque(50.0, "for free moves; raised to each joint's floor", (30, 200))
     approach_torque: float = torque(100.0, "for closing and holding; likewise raised", (50, 300))
-    grip_torque: float = torque(80.0, "the fingers' push while tipping; likewise raised", (40, 200))
+    grip_torque: float = torque(
+        80.0, "the fingers' push; at least 1.6 times their floor", (40, 200)
+    )
     travel_speed_mm_s: float = setting(40.0, "mm/s", "for free moves")
     speed_mm_s: float = setting(10.0, "mm/s", "for closing and tipping")
 
@@ -34,7 +37,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     floors = hand.gain_vector("torque_min_to_move")
     checks = Checks(start_mm)
 
-    def to(dofs: list[int], goal: float, torque: float, **options: Any) -> dict[int, Move]:
+    def to(dofs: list[int], goal: float, torque: Any, **options: Any) -> dict[int, Move]:
         move = Move(goal, torque, when=checks.ok, speed_mm_s=cfg.speed_mm_s)
         return {dof: replace(move, torque=floors[dof].clamp(min=torque), **options) for dof in dofs}
 
@@ -42,9 +45,11 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     opening = to(JAWS, cfg.jaw_opening, **free) | to([*BASE_FINGERS, *AUX_FINGERS], 0, **free)
     yield from checks.run(program(opening, label="open"))
     yield from checks.run(program(to(JAWS, 0, cfg.approach_torque, stop="stuck"), label="grip"))
+    loaded = (floors[AUX_FINGERS].max() * LOADED_FLOORS).clamp(max=FULL_TORQUE)
+    push = loaded.clamp(min=cfg.grip_torque)
     tip = program(
-        to(AUX_FINGERS, cfg.tilt_mm, cfg.grip_torque) | to(BASE_FINGERS, 0, cfg.grip_torque),
-        to(AUX_FINGERS, cfg.tilt_mm, cfg.grip_torque, stop="wait", timeout_s=SETTLE_S),
+        to(AUX_FINGERS, cfg.tilt_mm, push) | to(BASE_FINGERS, 0, push),
+        to(AUX_FINGERS, cfg.tilt_mm, push, stop="wait", timeout_s=SETTLE_S),
         label="tilt",
         tolerance_mm=LOADED_TOLERANCE_MM,
     )
