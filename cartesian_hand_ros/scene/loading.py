@@ -5,13 +5,13 @@ from typing import Any
 
 from .. import files
 from ..errors import HandError, UnknownNameError
-from ..home import files_by_name
+from ..home import FILE_SUFFIXES, files_by_name
 from .objects import Mjcf, Object
 from .scene import Scene
 
 
 def _scene_files() -> dict[str, Path]:
-    return files_by_name(Path(__file__).parent, "scenes", ".yml", ".yaml")
+    return files_by_name(Path(__file__).parent, "scenes", *FILE_SUFFIXES)
 
 
 def scene_names() -> list[str]:
@@ -59,6 +59,6 @@ def read_mjcf(file: Path) -> Any:
     floors = [geom for geom in spec.geoms if geom.type == mujoco.mjtGeom.mjGEOM_PLANE]
     for element in (*spec.keys, *spec.sensors, *spec.actuators, *spec.lights, *free, *floors):
         spec.delete(element)
-    if not any(geom.contype or geom.conaffinity for geom in spec.geoms):
+    if not any((geom.contype | geom.conaffinity) & 1 for geom in spec.geoms):
         raise HandError(f"{file}: has no geom that can be touched")
     return spec

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, Discriminator, FiniteFloat, Tag, model_validator
+from pydantic import AfterValidator, BaseModel, Discriminator, Tag, model_validator
 
-from ..files import Strict
+from .. import files
 
 
-class Range(Strict):
+class Range(files.Strict):
     """Drawn uniformly. With no seed it is `nominal`, by default the middle."""
 
-    min: FiniteFloat
-    max: FiniteFloat
-    nominal: FiniteFloat | None = None
+    min: files.Number
+    max: files.Number
+    nominal: files.Number | None = None
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -42,7 +42,7 @@ def within(low: float, high: float, unit: str = "") -> AfterValidator:
 
 
 Number = Annotated[
-    Annotated[FiniteFloat, Tag("number")] | Annotated[Range, Tag("range")],
+    Annotated[files.Number, Tag("number")] | Annotated[Range, Tag("range")],
     Discriminator(lambda value: "range" if isinstance(value, dict | Range) else "number"),
 ]
 Length = Annotated[Number, within(0.0001, 10, " m")]

@@ -2,12 +2,13 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, FiniteFloat, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from .. import files
 from ..errors import suggest
-from ..files import Strict
+from ..files import Strict, refusal
 from .numbers import (
     ZERO,
     Amount,
@@ -24,22 +25,32 @@ from .shapes import Color, Shape
 
 MOST_SHAPES = 64
 MOST_PARTS = 16
+LONGEST_NAME = 64
 THREAD = "thread"
 CONTACT_SIGNALS = ("base_force", "aux_force", "base_grip", "aux_grip")
 THREAD_SIGNALS = ("threaded", "clearance")
 
-Name = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=64)]
+
+def _plain(name: str) -> str:
+    if not 0 < len(name) <= LONGEST_NAME or "/" in name or not name.isprintable():
+        raise ValueError(f"a name has 1 to {LONGEST_NAME} printable characters, and no slash")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_plain)]
 Shapes = Annotated[list[Shape], Field(max_length=MOST_SHAPES)]
 
 
 def _check_solid(shapes: list[Shape]) -> None:
     if not any(shape.solid for shape in shapes):
-        raise ValueError("needs at least one solid shape")
+        raise refusal([(["shapes"], "needs at least one solid shape")])
 
 
 class Spring(Strict):
-    stiffness: Amount = Field(description="N/m, or N m/rad")
-    rest: Number = Field(0.0, description="Where it pulls the joint; outside the limits to preload")
+    stiffness: Amount
+    """N/m, or N m/rad."""
+    rest: Number = 0.0
+    """Where it pulls the joint. Outside the limits, that is a preload."""
 
 
 class Part(Strict):
@@ -47,13 +58,16 @@ class Part(Strict):
 
     joint: Literal["hinge", "slide"]
     shapes: Shapes
-    parent: Name | None = Field(None, description="An earlier part; by default the object itself")
+    parent: Name | None = None
+    """An earlier part. By default, the object itself."""
     position: Position = ZERO
     rotation: Rotation = ZERO
-    axis: tuple[FiniteFloat, FiniteFloat, FiniteFloat] = (0.0, 0.0, 1.0)
+    axis: tuple[files.Number, files.Number, files.Number] = (0.0, 0.0, 1.0)
+    """In the part's own frame, through its origin."""
     limits: tuple[Number, Number] | None = None
     start: Number = 0.0
-    friction: Amount = Field(0.0, description="What it takes to move the joint: N, or N m")
+    friction: Amount = 0.0
+    """What it takes to move the joint: N, or N m."""
     damping: Amount = 0.0
     spring: Spring | None = None
     mass: Mass = 0.02
@@ -62,69 +76,90 @@ class Part(Strict):
     def _movable(self) -> Self:
         _check_solid(self.shapes)
         if math.hypot(*self.axis) < 1e-6:
-            raise ValueError("the axis has no length")
+            raise refusal([(["axis"], "has no length")])
         if self.limits:
-            low, high, start = bounds(self.limits[0])[1], bounds(self.limits[1])[0], self.start
-            if not (low < high and low <= bounds(start)[0] and bounds(start)[1] <= high):
-                raise ValueError(
-                    f"limits {low:g} to {high:g} must rise, and have start within them"
-                )
+            low, high = bounds(self.limits[0])[1], bounds(self.limits[1])[0]
+            if low >= high:
+                raise refusal([(["limits"], f"must rise, got {low:g} and {high:g}")])
+            if not all(low <= start <= high for start in bounds(self.start)):
+                raise refusal([(["start"], f"must be within the limits, {low:g} to {high:g}")])
         return self
 
 
 class Thread(Strict):
-    """A right-hand thread along the object's z. Its origin is where it sits on the thread."""
+    """A right-hand thread along the object's z. The object's origin sits on the thread."""
 
-    parent: Name = Field(description="The object it is screwed onto")
-    turns: Annotated[Number, within(0.05, 100)] = Field(description="From tight until it is free")
+    parent: Name
+    """The earlier object that it is screwed onto."""
+    turns: Annotated[Number, within(0.05, 100)]
+    """From tight until it comes free."""
     pitch: Annotated[Number, within(0.0001, 0.05, " m")] = 0.003
     torque: Annotated[Number, within(0.001, 100, " N m")] = 0.1
-    start: Amount = Field(0.0, description="Turns from tight")
-    radius: Length = Field(0.008, description="Of the seat that it rests on when it is loose")
-    play: Length = Field(0.003, description="How far off its seat it may be and still catch")
+    """What it takes to turn it, either way."""
+    start: Amount = 0.0
+    """Turns from tight."""
+    radius: Length = 0.008
+    """Of the seat that it rests on when it is loose."""
+    play: Length = 0.003
+    """How far off its seat it may be and still catch."""
 
     @model_validator(mode="after")
     def _starts_on(self) -> Self:
         if bounds(self.start)[1] >= bounds(self.turns)[0]:
-            raise ValueError("start must be less than turns")
+            raise refusal([(["start"], "must be less than turns")])
         return self
 
 
 class Mjcf(Strict):
-    file: Path = Field(description="Relative to the scene's file")
-    joints: list[str] = Field([], description="Filled in from the file")
+    file: Path
+    """Relative to the scene's file."""
+    joints: list[str] = Field(default=[])
+    """Filled in from the file."""
 
 
 class Object(Strict):
     """Made of `shapes` and `parts`, or read from an MJCF file."""
 
-    shapes: Shapes = []
-    parts: Annotated[dict[Name, Part], Field(max_length=MOST_PARTS)] = {}
+    shapes: Shapes = Field(default=[])
+    parts: Annotated[dict[Name, Part], Field(max_length=MOST_PARTS)] = Field(default={})
     mjcf: Mjcf | None = None
     thread: Thread | None = None
     fixed: bool = False
-    position: Position = Field(ZERO, description="With a thread: when tight, in the parent's frame")
+    position: Position = ZERO
+    """Of its origin. With a thread, this is where it is when tight, in the parent's frame."""
     rotation: Rotation = ZERO
-    scale: Annotated[Number, within(0.01, 100)] = Field(1.0, description="Of every length in it")
+    scale: Annotated[Number, within(0.01, 100)] = 1.0
+    """Of its shapes and parts, about its origin."""
     mass: Mass = 0.05
-    friction: Friction = Field(0.5, description="Against everything but the pads")
-    color: Color = [0.6, 0.6, 0.6]
+    """Without its parts."""
+    friction: Friction = 0.5
+    """Against everything but the pads."""
+    color: Color = Field(default=[0.6, 0.6, 0.6])
+
+    @field_validator("mjcf", mode="before")
+    @classmethod
+    def _just_a_file(cls, mjcf: Any) -> Any:
+        return {"file": mjcf} if isinstance(mjcf, str) else mjcf
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.mjcf:
             _check_solid(self.shapes)
-        elif self.shapes or self.parts or self.scale != 1:
-            raise ValueError("an object from an MJCF file takes no shapes, parts or scale")
+        elif clashing := [
+            name
+            for name in ("shapes", "parts", "scale", "mass", "friction", "color")
+            if getattr(self, name) != Object.model_fields[name].default
+        ]:
+            raise refusal(([name], "cannot be given with mjcf") for name in clashing)
         if self.thread and self.fixed:
-            raise ValueError("an object on a thread cannot be fixed; fix its parent")
-        if self.thread and self.joints.count(THREAD) > 1:
-            raise ValueError(f"the name {THREAD!r} is taken by the thread's own joint")
+            raise refusal([(["fixed"], "an object on a thread cannot be fixed; fix its parent")])
+        if self.thread and THREAD in self.parts:
+            raise refusal([(["parts", THREAD], "the thread's own joint has this name")])
         earlier: list[str] = []
         for name, part in self.parts.items():
             if part.parent and part.parent not in earlier:
-                hint = suggest(part.parent, earlier)
-                raise ValueError(f"{name}'s parent {part.parent!r} is not an earlier part; {hint}")
+                message = f"{part.parent!r} is not an earlier part; {suggest(part.parent, earlier)}"
+                raise refusal([(["parts", name, "parent"], message)])
             earlier.append(name)
         return self
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ..config import JOINTS, N_DOF
 from ..errors import HandError, suggest
-from ..files import Strict
+from ..files import Count, Strict, refusal
 from ..goals import AnyGoal
 from ..hand import HandState
 from ..world import History, Quantity, Span, Thing, WorldState
@@ -46,13 +46,13 @@ JointName = Annotated[str, AfterValidator(_known_joint)]
 
 
 class HandSetup(Strict):
-    start: dict[JointName, Annotated[Number, within(0, 0.1, " m")]] = Field(
-        {}, description="Jaws start at 0.04 m, and the other joints at 0"
-    )
+    start: dict[JointName, Annotated[Number, within(0, 0.1, " m")]] = Field(default={})
+    """Jaws start at 0.04 m, and the other joints at 0."""
     pad_friction: Friction = 0.8
     floors: Annotated[
         list[Annotated[Number, within(0, 10)]], Field(min_length=N_DOF, max_length=N_DOF)
-    ] = Field([1.0] * N_DOF, description="A factor on each servo's friction; one stands for all")
+    ] = Field(default=[1.0] * N_DOF)
+    """A factor on each servo's friction; one stands for all."""
 
     @field_validator("floors", mode="before")
     @classmethod
@@ -67,11 +67,15 @@ class Arm(Strict):
     """A six-axis wrist that carries the hand, on a base that drives over the floor."""
 
     name: Name = "main_arm"
-    position: Position = Field((0.3, 0.0, 0.2), description="Where the end effector starts")
-    rotation: Rotation = Field((0.0, math.pi / 2, 0.0), description="By default, fingers down")
-    base: tuple[Coordinate, Coordinate, Angle] = Field(ZERO, description="x, y and yaw")
+    position: Position = (0.3, 0.0, 0.2)
+    """Where the end effector starts."""
+    rotation: Rotation = (0.0, math.pi / 2, 0.0)
+    """By default, fingers down."""
+    base: tuple[Coordinate, Coordinate, Angle] = ZERO
+    """x, y and yaw."""
     shoulder_height: Coordinate = 0.2
-    reach: Length = Field(0.7, description="From the shoulder to the end effector")
+    reach: Length = 0.7
+    """From the shoulder to the end effector."""
     speed: Rate = 0.25
     turn_speed: Rate = 1.5
     base_speed: Rate = 0.5
@@ -92,24 +96,28 @@ class Arm(Strict):
 
 
 class Camera(Strict):
-    look_at: Position = (0.06, 0.0, 0.025)
-    distance: Length = 0.36
-    azimuth: Angle = 2.6
-    elevation: Angle = -0.4
+    look_at: Position = (0.08, 0.0, 0.025)
+    distance: Length = 0.31
+    azimuth: Angle = 2.95
+    elevation: Angle = -0.3
 
 
 class Scene(Strict):
-    version: int
-    name: str = Field("", description="Filled in from the file's name")
+    version: Count
+    name: str = ""
+    """Filled in from the file's name."""
     description: str = ""
     robot: Name = "hand"
     hand: HandSetup = HandSetup()
     arm: Arm | None = None
-    floor: Coordinate | None = Field(None, description="Its height; by default there is none")
-    objects: Annotated[dict[Name, Object], Field(max_length=MOST_OBJECTS)] = {}
-    place_target: Name | None = Field(None, description="Where `place` goes, if nothing else says")
+    floor: Coordinate | None = None
+    """Its height; by default there is none."""
+    objects: Annotated[dict[Name, Object], Field(max_length=MOST_OBJECTS)] = Field(default={})
+    place_target: Name | None = None
+    """Where `place` goes, if nothing else says."""
     camera: Camera = Camera()
-    goals: dict[str, list[AnyGoal]] = Field({}, description="By task")
+    goals: dict[str, list[AnyGoal]] = Field(default={})
+    """By task."""
 
     @field_validator("version")
     @classmethod
@@ -121,15 +129,15 @@ class Scene(Strict):
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         if self.robot in self.objects:
-            raise ValueError(f"{self.robot!r} names both the robot and an object")
+            raise refusal([(["objects", self.robot], "the robot has this name")])
         if self.place_target and self.place_target not in self.objects:
             hint = suggest(self.place_target, self.objects)
-            raise ValueError(f"place_target: unknown object {self.place_target!r}; {hint}")
+            raise refusal([(["place_target"], f"unknown object {self.place_target!r}; {hint}")])
         earlier: list[str] = []
         for name, item in self.objects.items():
             if item.thread and (parent := item.thread.parent) not in earlier:
-                hint = suggest(parent, earlier)
-                raise ValueError(f"{name}'s thread: {parent!r} is not an earlier object; {hint}")
+                message = f"{parent!r} is not an earlier object; {suggest(parent, earlier)}"
+                raise refusal([(["objects", name, "thread", "parent"], message)])
             earlier.append(name)
         return self
 

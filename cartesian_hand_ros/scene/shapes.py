@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ..files import Strict
+from ..files import NonNegative, Strict, refusal
 from .numbers import ZERO, Length, Position, Rotation, bounds
 
-Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[NonNegative, Field(le=1)]
 Color = Annotated[list[Share], Field(min_length=3, max_length=4)]  # red, green, blue, alpha
 Vector = tuple[float, float, float]
 
@@ -31,8 +31,10 @@ class Solid:
 class _Placed(Strict):
     position: Position = ZERO
     rotation: Rotation = ZERO
-    color: Color | None = Field(None, description="By default, the object's")
-    solid: bool = Field(True, description="If false it is only drawn, and has no mass")
+    color: Color | None = None
+    """By default, the object's."""
+    solid: bool = True
+    """If false it is only drawn, and has no mass."""
 
 
 class Box(_Placed):
@@ -75,7 +77,7 @@ class Tray(_Placed):
     def _hollow(self) -> Self:
         x, y, z = (bounds(side)[0] for side in self.size)
         if bounds(self.wall)[1] >= min(x / 2, y / 2, z):
-            raise ValueError("the wall is so thick that the tray has no inside")
+            raise refusal([(["wall"], "is so thick that the tray has no inside")])
         return self
 
     def solids(self) -> list[Solid]:

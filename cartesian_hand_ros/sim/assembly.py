@@ -11,7 +11,7 @@ from ..model.mujoco_xml import RIGID, add, add_hand, document, section
 from ..scene import Arm, Scene
 from ..scene.loading import read_mjcf
 from . import wrist
-from .bodies import add_objects, body_name, floats
+from .bodies import SEATED, add_objects, body_name, floats
 from .threads import add_sensors
 
 CONTACTS_PER_PAD = 8  # the most that MuJoCo makes between two convex shapes
@@ -26,7 +26,6 @@ def assemble(
     # Lighter bodies than this jump out from between the pads at a step of 10 ms.
     section(root, "compiler").attrib |= {"boundmass": "0.02", "boundinertia": "2e-5"}
     add(root, "statistic", extent=1)
-    add(root, "size", memory=f"{1 + len(scene.objects)}M")
     world = section(root, "worldbody")
     base = add_hand(
         root,
@@ -63,7 +62,10 @@ def _compile(root: Element, scene: Scene) -> mujoco.MjModel:
         for name, item in scene.objects.items():
             if item.mjcf:
                 frame = spec.body(body_name(name)).add_frame()
-                spec.attach(read_mjcf(item.mjcf.file), prefix=body_name(name), frame=frame)
+                child = read_mjcf(item.mjcf.file)
+                for geom in child.geoms if item.thread else ():
+                    geom.contype |= SEATED * (geom.contype & 1)
+                spec.attach(child, prefix=body_name(name), frame=frame)
         return spec.compile()
     except ValueError as error:
         reason = " ".join(str(error).split())
@@ -126,12 +128,12 @@ def _add_backdrop(root: Element, world: Element) -> None:
     asset, visual = section(root, "asset"), section(root, "visual")
     sky = {"rgb1": (0.97, 0.98, 1), "rgb2": (0.75, 0.8, 0.87), "width": 64, "height": 64}
     add(asset, "texture", type="skybox", builtin="gradient", **sky)
-    tiles = {"rgb1": (0.68, 0.7, 0.73), "rgb2": (0.64, 0.66, 0.69), "width": 64, "height": 64}
+    tiles = {"rgb1": (0.86, 0.88, 0.91), "rgb2": (0.82, 0.84, 0.88), "width": 64, "height": 64}
     add(asset, "texture", name="floor", type="2d", builtin="checker", **tiles)
     add(asset, "material", name="floor", texture="floor", texrepeat=(20, 20), texuniform="true")
     add(visual, "headlight", ambient=(0.4, 0.4, 0.4), diffuse=(0.4, 0.4, 0.4))
-    add(visual, "quality", shadowsize=2048)
-    add(visual, "map", shadowclip=0.7)
+    add(visual, "quality", shadowsize=4096)
+    add(visual, "map", shadowclip=1.2)
     add(
         world,
         "light",

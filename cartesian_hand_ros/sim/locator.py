@@ -19,7 +19,8 @@ class Locator:
         model, array, n = stepper.model, stepper.array, stepper.n_envs
         self._bodies = {name: model.body(body_name(name)).id for name in scene.objects}
         roots = self._bodies | {scene.robot: model.body("base").rootid[0]}
-        owners = np.where(model.geom_contype & 1, model.body_rootid[model.geom_bodyid], -1)
+        solid = (model.geom_contype | model.geom_conaffinity) & 1
+        owners = np.where(solid, model.body_rootid[model.geom_bodyid], -1)
         self._geoms = {name: array(np.flatnonzero(owners == root)) for name, root in roots.items()}
         kinds = model.geom_type[:, None]
         self._is_sphere = array(kinds == mujoco.mjtGeom.mjGEOM_SPHERE.value)

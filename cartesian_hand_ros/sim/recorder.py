@@ -3,6 +3,7 @@
 from typing import get_args
 
 import numpy as np
+from torch import Tensor
 
 from ..config import JOINTS
 from ..scene import Scene
@@ -100,12 +101,16 @@ class Recorder:
             for field, target in self._spans[name].items():
                 self._stepper.put(target, values[field], envs)
 
-    def quantities(self) -> dict[Key, Quantity]:
-        """Copies, which later ticks leave alone."""
+    def quantities(self, unknown: list[int]) -> dict[Key, Quantity]:
+        """Copies, which later ticks leave alone. They are NaN in the `unknown` envs."""
 
-        def columns(values: Array, field: str = "") -> tuple:
-            tensor = self._stepper.to_tensor(values)
-            return (tensor.long() if field == "losses" else tensor.clone()).unbind(1)
+        def columns(values: Array, field: str = "") -> tuple[Tensor, ...]:
+            tensor = self._stepper.to_tensor(values).clone()
+            if field == "losses":
+                return tensor.long().unbind(1)
+            if unknown:
+                tensor[unknown] = np.nan
+            return tensor.unbind(1)
 
         flow, action = (
             map(History, *(columns(fields[field], field) for field in History.__slots__))

@@ -1,6 +1,7 @@
 """N simulated hands, each in its own draw of a scene. It is both a Hand and a World."""
 
 import math
+from itertools import chain
 
 import numpy as np
 from mujoco.batch import Batch
@@ -133,7 +134,7 @@ class Simulation:
             if self._wrist:
                 self._wrist.drive(orders, envs)
             if (broken := self._stepper.step(self._substeps, envs)) is not None:
-                # MuJoCo restarts such an env. It must neither be recorded nor carry on.
+                # MuJoCo restarts such an env, which must then neither carry on nor meet a goal.
                 self._diverged |= broken
                 self._list_faults()
                 envs = ~broken if envs is None else envs & ~broken
@@ -151,13 +152,17 @@ class Simulation:
             self._cameras.popitem()[1].close()
 
     def observe(self, hand: HandState) -> WorldState:
-        places = self._locator.poses_and_boxes()
+        places, unknown = self._locator.poses_and_boxes(), list(self._faults)
+        for tensor in chain(*places.values()) if unknown else ():
+            tensor[unknown] = math.nan
         found: dict[str, dict[str, dict[str, Quantity]]] = {
             name: {"joints": {}, "signals": {}} for name in places
         }
-        for (thing, kind, name), quantity in self._recorder.quantities().items():
+        for (thing, kind, name), quantity in self._recorder.quantities(unknown).items():
             found[thing][kind][name] = quantity
-        things = {name: Thing(*place, **found[name]) for name, place in places.items()}
+        things = {
+            name: Thing(*places[name], of["joints"], of["signals"]) for name, of in found.items()
+        }
         arm = self.scene.arm.name if self.scene.arm else None
         return WorldState(hand, things, self.scene.robot, arm, self._locator.end_effector())
 

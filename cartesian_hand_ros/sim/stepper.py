@@ -58,7 +58,7 @@ class Stepper:
 
     def may_have(self, flags: Array) -> bool:
         """Lets the logic skip work that would change nothing. Saying yes is always right."""
-        return np.count_nonzero(flags) > 0
+        return bool(np.count_nonzero(flags))
 
     def locate(self) -> None:
         """Bring the poses of bodies and geoms up to date."""

@@ -63,7 +63,5 @@ class Threads:
             & ((self._offset**2).sum(-1) < self._play**2)
         )
         stepper.put(self.on, xp.where(switching, ~self.on & seated, self.on), envs)
-        # A thread lets go outside the mouth, even if the sensors are a step behind and say not.
-        stepper.put(self.outside, outside | leaving, envs)
         self._active[:, self._welds] = self.on + self._zero
         self._active[:, self._parks] = ~self.on + self._zero

@@ -37,7 +37,7 @@ class Config(RowConfig):
     finger_stroke: float = mm(45.0, "the longest slide of a finger in one stroke", (10, 50))
     release_clearance: float = mm(5.0, "how far the jaw opens between strokes", (1, 10))
     lift_mm: float = mm(50.0, "the z to which the cap is lifted", (5, 50))
-    down_stroke_z: float = mm(5.0, "the z to press towards while closing", (0, 40))
+    down_stroke_z: float = mm(13.0, "the z to press towards while closing", (0, 40))
     num_revs_up: float = setting(1.0, "turns", "how far to unscrew", (0, 6))
     num_revs_down: float = setting(
         1.25, "turns", "how far to screw back on: more than it came off", (0, 6)
