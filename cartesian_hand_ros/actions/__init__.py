@@ -2,9 +2,9 @@
 
 from ..errors import HandError
 from ..plugins import Plugins
-from ._stereotype import Performer, Stage, Stereotype
+from ._stereotype import Performer, Stage, Stereotype, bad_parameter
 
-__all__ = ["Performer", "Stage", "Stereotype", "stereotype_class", "stereotypes"]
+__all__ = ["Performer", "Stage", "Stereotype", "bad_parameter", "stereotype_class", "stereotypes"]
 
 _plugins = Plugins(__name__, "action stereotype")
 

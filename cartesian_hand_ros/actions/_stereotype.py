@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from pydantic import ValidationError
+from torch import Tensor
+
 from ..config import HandConfig
-from ..files import Strict
+from ..files import Strict, refusal
 from ..goals import Goal
 from ..hand import HandState
 from ..policy import Policy
+from ..results import RetryContext
 from ..scene import Scene
 from ..world import WorldState
 
@@ -19,7 +23,8 @@ class Stage:
     """What an action may know. The runner brings it up to date before each phase.
 
     `scene` is None on a real hand. `world` holds real poses only for an action that `observes`.
-    `goal` is the action's own, and `final_goals` are the flow's.
+    `goal` is the action's own, and `final_goals` are the flow's. `retries` has each env's
+    present retry, if it is in one.
     """
 
     hand: HandConfig
@@ -28,6 +33,14 @@ class Stage:
     world: WorldState
     goal: Goal | None
     final_goals: Sequence[Goal]
+    retries: Sequence[RetryContext | None] = ()
+
+    @property
+    def attempt(self) -> Tensor:
+        """[N] the number of each env's retry, or 0."""
+        like = self.state.reading.position_mm[:, 0]
+        attempts = [retry.attempt if retry else 0 for retry in self.retries]
+        return like.new_tensor(attempts or [0] * len(like))
 
 
 class Performer(ABC):
@@ -50,3 +63,8 @@ class Performer(ABC):
 
 class Stereotype(Strict, Performer):
     """A kind of action, whose fields are its `extra_parameters`."""
+
+
+def bad_parameter(name: str, message: str) -> ValidationError:
+    """Raise this from `phases` to refuse a flow, pointing at one of the action's parameters."""
+    return refusal([(["extra_parameters", name], message)])

@@ -120,6 +120,7 @@ class Run:
         step = self._plan.steps[index]
         config, performer = step.config, step.performer
         stage = self._plan.rig.stage(self._plan.task, config, self._state)
+        stage.retries = [env.cursor.retry for env in self._envs]
         self._furthest, self._begins_action = 0.0, True
         self._tell("action_started", envs, config.name)
         if config.wait_robot_stopped:
