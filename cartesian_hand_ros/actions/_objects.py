@@ -1,0 +1,103 @@
+"""What the actions know of the objects: where they are, what is held, and what holds things up."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..errors import UnknownNameError
+from ..files import refusal
+from ..goals import UnobservableError
+from ..goals.holding import Holding
+from ..pose import conjugate, from_euler, rotate
+from ..scene.objects import Object
+from ._arm import upwards
+from ._jaws import Side
+from ._stereotype import Stage
+
+HEADROOM_M = 0.05
+UPRIGHT = 0.99  # the least cosine of the tilt
+
+
+class Body(NamedTuple):
+    """An object's [N, 7] pose, and the [N, 3] corners of its world-aligned box."""
+
+    pose: Tensor
+    low: Tensor
+    high: Tensor
+
+    @property
+    def size(self) -> Tensor:
+        return self.high - self.low
+
+    @property
+    def overhead(self) -> Tensor:
+        """[N, 3] a rise that would lift it clear of its like."""
+        return upwards(self.size[:, 2] + HEADROOM_M)
+
+
+def object_names(stage: Stage) -> list[str]:
+    return [name for name in stage.world.things if name != stage.world.robot]
+
+
+def check_names(stage: Stage, **parameters: str | None) -> None:
+    """Refuse those of these parameters that name no object."""
+    known = object_names(stage)
+    if problems := [
+        (["extra_parameters", field], str(UnknownNameError("object", name, known)))
+        for field, name in parameters.items()
+        if name is not None and name not in known
+    ]:
+        raise refusal(problems)
+
+
+def body(stage: Stage, name: str) -> Body:
+    thing = stage.world.thing(name)
+    if thing.pose is None or thing.box is None:
+        raise UnobservableError(f"the pose and size of {name} cannot be observed")
+    return Body(thing.pose, *thing.box.unbind(1))
+
+
+def squeezing(stage: Stage, side: Side) -> Tensor:
+    """[N] whether that jaw is stalled on something."""
+    return Holding(gripper=side).check(stage.world).satisfied
+
+
+def pinched(stage: Stage, name: str, side: Side) -> Tensor:
+    """[N] whether that gripper holds it. Where contacts are not observed, a stalled jaw tells."""
+    grip = stage.world.thing(name).signals.get(f"{side}_grip")
+    return squeezing(stage, side) if grip is None else grip.now > 0
+
+
+def surface(stage: Stage, name: str, point: Tensor) -> Tensor:
+    """[N] the height at which an object bears what is set down over the [N, 3] point.
+
+    That is the top of its box, unless its shapes show a hollow there, as in a tray.
+    """
+    pose, low, high = body(stage, name)
+    item = stage.scene.objects.get(name) if stage.scene else None
+    if not item or not item.shapes or item.parts:
+        return high[:, 2]
+    corners = torch.stack(list(_solid_boxes(item))).to(pose)
+    lows, highs = (corners - (corners[:, 0].amin(0) + corners[:, 1].amax(0)) / 2).unbind(1)
+    # The shapes are nominal, so the height that is observed gives this draw's scale.
+    scale = ((high - low)[:, 2] / (2 * highs[:, 2].max())).clamp(min=1e-6)
+    spot = (rotate(conjugate(pose[:, 3:]), point - pose[:, :3]) / scale[:, None])[:, None, :2]
+    beneath = ((lows[:, :2] <= spot) & (spot <= highs[:, :2])).all(dim=2)
+    top = torch.where(beneath, highs[:, 2], lows[:, 2].min()).amax(dim=1)
+    upright = rotate(pose[:, 3:], pose.new_tensor([0, 0, 1]))[:, 2] > UPRIGHT
+    return torch.where(upright, pose[:, 2] + top * scale, high[:, 2])
+
+
+def _solid_boxes(item: Object) -> Iterator[Tensor]:
+    """The [2, 3] corners of a box round each solid piece, in the object's frame."""
+    for shape in (shape for shape in item.shapes if shape.solid):
+        position, angles = torch.tensor(
+            [[float(value) for value in part] for part in (shape.position, shape.rotation)]
+        )
+        axes = rotate(from_euler(angles), torch.eye(3))
+        for solid in shape.solids():
+            centre = position + torch.tensor(solid.centre).float() @ axes
+            half = torch.tensor(solid.half) @ axes.abs()
+            yield torch.stack([centre - half, centre + half])
