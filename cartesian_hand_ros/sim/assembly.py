@@ -25,6 +25,8 @@ def assemble(
     root = document(scene.name, timestep_s)
     # Lighter bodies than this jump out from between the pads at a step of 10 ms.
     section(root, "compiler").attrib |= {"boundmass": "0.02", "boundinertia": "2e-5"}
+    # The mid-phase's trees differ in shape between draws, which the envs of a batch cannot.
+    add(section(root, "option"), "flag", midphase="disable")
     add(root, "statistic", extent=1)
     world = section(root, "worldbody")
     base = add_hand(
@@ -37,7 +39,7 @@ def assemble(
     )
     if scene.arm:
         base.set("pos", " ".join(str(-value) for value in END_EFFECTOR))
-    _add_rotors(root, world)
+    _add_rotors(root, world, timestep_s)
     add_objects(root, scene, visual)
     _add_sensors(root, scene)
     if visual:
@@ -63,6 +65,7 @@ def _compile(root: Element, scene: Scene) -> mujoco.MjModel:
             if item.mjcf:
                 frame = spec.body(body_name(name)).add_frame()
                 child = read_mjcf(item.mjcf.file)
+                child.option = spec.option
                 for geom in child.geoms if item.thread else ():
                     geom.contype |= SEATED * (geom.contype & 1)
                 spec.attach(child, prefix=body_name(name), frame=frame)
@@ -86,7 +89,7 @@ def _add_wrist(world: Element, arm: Arm, visual: bool) -> Element:
     return body
 
 
-def _add_rotors(root: Element, world: Element) -> None:
+def _add_rotors(root: Element, world: Element, timestep_s: float) -> None:
     """Each joint follows a hidden rotor through a clutch, which slips at the servo's force cap.
 
     The solver treats that exactly, where a clamped position actuator chatters at a long step.
@@ -102,7 +105,7 @@ def _add_rotors(root: Element, world: Element) -> None:
             name=name,
             frictionloss=1,
             solimpfriction=RIGID,
-            solreffriction=(0.002, 1),
+            solreffriction=(timestep_s / 5, 1),
         )
         add(clutch, "joint", joint=name, coef=1)
         add(clutch, "joint", joint=rotor, coef=-1)

@@ -46,6 +46,8 @@ def add_objects(root: Element, scene: Scene, visual: bool) -> None:
         )
         if not item.fixed:
             add(body, "freejoint")
+        if item.mjcf:  # left to itself, MuJoCo puts an empty body's least mass far from it
+            add(body, "inertial", mass=0, pos=(0, 0, 0), diaginertia=(0, 0, 0))
         _add_shapes(body, item, item.shapes, float(item.mass), visual)
         parts: dict[str | None, Element] = {None: body}
         for part_name, part in item.parts.items():

@@ -11,7 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..config import AUX_FINGERS, AUX_JAW, AUX_LEFT, AUX_RIGHT, JAWS, HandConfig, Z
+from ..config import AUX_FINGERS, AUX_JAW, AUX_LEFT, AUX_RIGHT, BASE_JAW, JAWS, HandConfig, Z
+from ..guard import SUSTAINABLE_EFFORT
 from ..primitives import (
     Hold,
     Loop,
@@ -27,6 +28,7 @@ from ..primitives import (
 from ._fields import RowConfig, mm, setting, torque
 
 DEEPEST_PRESS_MM = 5.0
+BRACE = 2.0  # times the closing grip, so that a tight cap slips and does not spin the bottle
 
 
 @dataclass
@@ -56,6 +58,8 @@ class Config(RowConfig):
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
     cfg = cfg or Config()
     squeeze = cfg.squeeze_torque / 1000
+    close_squeeze = torch.as_tensor(cfg.close_squeeze_torque) / 1000
+    brace = (BRACE * close_squeeze).clamp(max=SUSTAINABLE_EFFORT).clamp(min=squeeze)
     lift = lift_effort(hand, cfg.lift_torque)
     lower = floored_effort(hand, Z, cfg.reinsert_z_torque)
     middle = cfg.finger_stroke / 2
@@ -104,16 +108,18 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
             accept_stall=True,
             tolerance_mm=5,
         ),
+        Hold(label="brace", group=BASE_JAW, goal=0, effort=brace),
         twist(
             "close",
             cfg.num_revs_down,
             reverse=True,
-            grip=cfg.close_squeeze_torque / 1000,
+            grip=close_squeeze,
             turn=floored_effort(hand, AUX_LEFT, cfg.close_torque),
             press=TwistPress(Z, True, press_z, cfg.cap_offset, lower, lift),
             stop_on_stall=True,
         ),
         let_go("let go"),
+        Hold(label="ease", group=BASE_JAW, goal=0, effort=squeeze),
     ]
     rows = [
         Move(label="height", goal={Z: cfg.cap_offset}),
