@@ -1,0 +1,79 @@
+"""The rails and what lies between the jaws, as the servos' shafts feel them."""
+
+from collections.abc import Sequence
+
+import torch
+
+from ..config import EMULATED_HAND, FULL_TORQUE, JAWS, JOINTS, MEASURED_RAIL_MM, N_DOF
+from ..hand import HandState
+from ..policy import Action
+from ..scene import Scene
+from ..sim import Simulation
+
+# The shafts at their stops. Within its travel, every joint's angle wraps through 0.
+STOPS = (197, 2684, 1512, 1741, 430, 2012, 2666)
+READY_MM = [
+    travel * (0.85 if dof in JAWS else 0.5)
+    for dof, travel in enumerate(EMULATED_HAND.per_joint("travel_mm"))
+]
+MM_PER_COUNT = EMULATED_HAND.mm_per_count
+PUSH = (40.0, 0.3)  # the speed and effort of somebody who moves a limp joint
+
+
+class Mechanism:
+    """A carriage that passes the end of its rail is `derailed`, and its servo then spins freely."""
+
+    def __init__(self, scene: Scene, step_hz: float) -> None:
+        start = {joint: mm / 1000 for joint, mm in zip(JOINTS, READY_MM, strict=True)}
+        hand = EMULATED_HAND.variant(travel_mm=MEASURED_RAIL_MM, control_hz=step_hz)
+        setup = scene.hand.model_copy(update={"start": start})
+        self._simulation = Simulation(hand, scene.model_copy(update={"hand": setup}))
+        self._step_s = 1 / step_hz
+        self.position_mm: list[float] = self._simulation.read().position_mm[0].tolist()
+        self.derailed: set[int] = set()
+        self.pushed: dict[int, float] = {}
+
+    def shafts(self) -> list[int]:
+        pairs = zip(STOPS, self.position_mm, strict=True)
+        return [stop - round(mm / MM_PER_COUNT) for stop, mm in pairs]
+
+    def step(self, drives: Sequence[tuple[int, int, int]]) -> None:
+        """Each drive is a shaft's goal, its counts a second, and its torque."""
+        rows = []
+        for dof, (goal, speed, torque) in enumerate(drives):
+            if torque:
+                self.pushed.pop(dof, None)
+            row = (STOPS[dof] - goal) * MM_PER_COUNT, speed * MM_PER_COUNT, torque / FULL_TORQUE
+            rows.append((self.pushed[dof], *PUSH) if dof in self.pushed else row)
+        self._simulation.apply(Action(*torch.tensor(rows).T.split(1)))
+        for dof, mm in enumerate(self._simulation.read().position_mm[0].tolist()):
+            if dof not in self.derailed:
+                self.position_mm[dof] = mm
+                if mm > MEASURED_RAIL_MM[dof]:
+                    self.derailed.add(dof)
+            elif rows[dof][2]:
+                reach = rows[dof][1] * self._step_s
+                self.position_mm[dof] += min(
+                    max(rows[dof][0] - self.position_mm[dof], -reach), reach
+                )
+
+    def objects(self) -> dict[str, dict[str, dict[str, float]]]:
+        """The joints and signals of each object: now, and at their lowest and highest."""
+        still = torch.zeros(1, N_DOF)
+        state = HandState(
+            0, self._simulation.read(), still, still.bool(), Action(still, still, still)
+        )
+        world = self._simulation.observe(state)
+        return {
+            name: {
+                key: {"now": float(quantity.now)}
+                | {
+                    end: float(getattr(quantity.since["flow"], end))
+                    for end in ("low", "high")
+                    if quantity.since
+                }
+                for key, quantity in {**thing.joints, **thing.signals}.items()
+            }
+            for name, thing in world.things.items()
+            if name != world.robot
+        }

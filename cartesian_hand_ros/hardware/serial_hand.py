@@ -1,0 +1,264 @@
+"""The Hand contract on the servo bus."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import cycle
+from time import monotonic
+
+import torch
+from torch import Tensor
+
+from ..config import JAWS, JOINTS, N_DOF, HandConfig, load_calibration, save_offsets
+from ..errors import HandError
+from ..guard import GRIP_BITE_MM, halted
+from ..hand import Reading
+from ..policy import Action
+from . import registers as reg
+from .bus import TRIES, Bus, LinkError
+from .inspection import survey
+from .packets import Alarm
+from .servo import RESUME_C, Servo
+from .turns import FLEX_MM
+
+log = logging.getLogger(__name__)
+
+# Each tick reads the next of these. All hold the position and the torque limit; in turn they add
+# the torque switch, or heat and current. No two are as long, so that a late reply is known as one.
+SPANS = (range(40, 58), range(48, 71), range(40, 59), range(47, 71), range(40, 60), range(46, 71))
+RETRY_S = 0.3
+LATCHED = Alarm.OVERCURRENT | Alarm.OVERLOAD
+
+
+class SerialHand:
+    """A tick is one sync read and then one sync write.
+
+    Reading first means that no goal reaches a servo that has lost its turn count since the last
+    tick. A fault halts the hand, and lasts until all seven servos have been inspected again.
+    """
+
+    backend = "serial"
+    real_time = True
+
+    def __init__(self, bus: Bus, config: HandConfig, reconnect: Callable[[], Bus]) -> None:
+        self.config = config
+        self.bus: Bus | None = None  # None while it is unplugged
+        self.servos = [Servo(config, dof) for dof in range(N_DOF)]
+        self._reconnect = reconnect
+        self._calibration = load_calibration(config.name)
+        self._spans = cycle(SPANS)
+        self._powered = True
+        self._fault = ""
+        self._ticks_to_retry = 0
+        self._orders = _action([self._at_rest(servo) for servo in self.servos])
+        self._take_over(self._attach(bus))
+        if self._calibration and self._calibration.imported:
+            log.warning(f"{config.name} has an imported calibration; run zero to confirm its stops")
+        self._reading = self._report(following=False)
+
+    def read(self) -> Reading:
+        return self._reading
+
+    def apply(self, orders: Action, active: Tensor | None = None) -> None:
+        following = self._powered and not self._fault
+        if following:
+            self._orders = orders
+        self._ticks_to_retry -= 1
+        self._tick(inspect=bool(self._fault) and self._ticks_to_retry <= 0)
+        self._reading = self._report(following and not self._fault)
+
+    def set_torque(self, on: bool) -> None:
+        self._powered = on
+        self._orders = _action([self._at_rest(servo) for servo in self.servos])
+        try:
+            if on:
+                self._take_over(self._attached())
+            else:
+                self._attached().store(reg.TORQUE_ON, dict.fromkeys(self.config.servo_ids, 0))
+        except HandError as error:
+            self._fail(error)
+        self._reading = self._report(following=False)
+
+    def set_datum(self, stops_mm: Tensor) -> None:
+        """Save the calibration, and then count from it."""
+        if self._fault:
+            raise HandError(self._fault)
+        offsets = {}
+        for servo, stop_mm in zip(self.servos, stops_mm[0].tolist(), strict=True):
+            if servo.position_mm < stop_mm - FLEX_MM:
+                raise HandError(f"{JOINTS[servo.dof]} is beyond what was given as its stop")
+            offsets[servo.id] = round(servo.offset - stop_mm / self.config.mm_per_count)
+        save_offsets(self.config.name, [offsets[each] for each in sorted(offsets)])
+        self._calibration = load_calibration(self.config.name)
+        for servo in self.servos:
+            servo.offset, servo.trusted = offsets[servo.id], True
+        orders = self._orders
+        self._orders = Action(orders.goal_mm - stops_mm, orders.max_speed_mm_s, orders.effort_limit)
+        try:
+            self._leave_notes(self._attached())
+        except HandError as error:
+            self._fail(error)
+        self._reading = self._report(following=not self._fault)
+
+    def close(self) -> None:
+        """A sync write has no reply, so the last orders are repeated until they read back."""
+        if (bus := self.bus) is None:
+            return
+        with bus, suppress(LinkError):
+            for _ in range(TRIES):
+                self._poll(bus)
+                self._send(bus)
+                goals = {s.id: s.goal for s in self.servos if s.steady and self._driven(s)}
+                if not bus.store(reg.GOAL, goals) and all(not s.silent for s in self.servos):
+                    break
+        self.bus = None
+
+    def _tick(self, inspect: bool) -> None:
+        if inspect:
+            self._ticks_to_retry = round(RETRY_S * self.config.control_hz)
+        elif self.bus is None:
+            return
+        try:
+            bus = self._attached()
+            self._poll(bus)
+            if complaint := self._complaint():
+                self._fail(HandError(complaint))
+            self._send(bus)
+            if inspect and not any(servo.lost for servo in self.servos):
+                self._take_over(bus)
+        except HandError as error:
+            self._fail(error)
+
+    def _poll(self, bus: Bus) -> None:
+        span, asked_at = next(self._spans), monotonic()
+        replies = bus.sync_read(self.config.servo_ids, span)
+        for servo in self.servos:
+            servo.hear(replies.get(servo.id), span, asked_at)
+
+    def _send(self, bus: Bus) -> None:
+        """A goal might switch a servo's torque on, so a limp one gets none."""
+        steady = [servo for servo in self.servos if servo.steady]
+        if self._powered:
+            self._write_orders(bus, [servo for servo in steady if servo.torque_on])
+        else:
+            bus.sync_write(reg.TORQUE_ON.address, {s.id: b"\0" for s in steady if s.torque_on})
+
+    def _driven(self, servo: Servo) -> bool:
+        return self._powered and servo.torque_on
+
+    def _write_orders(self, bus: Bus, servos: list[Servo]) -> None:
+        rows = _rows(self._orders)
+        bus.sync_write(reg.ACCELERATION.address, {s.id: s.order(*rows[s.dof]) for s in servos})
+
+    def _complaint(self) -> str:
+        if all(servo.lost for servo in self.servos):
+            return "no servo answers; check the 12 V supply and its cable"
+        if all(servo.restarted for servo in self.servos):
+            return "the servos lost power; check the 12 V supply"
+        complaints = (s.complaint(self._powered, bool(self._fault)) for s in self.servos)
+        return "; ".join(filter(None, complaints))
+
+    def _fail(self, error: HandError) -> None:
+        if not self._fault:
+            self._orders = halted(self._orders, Reading(self._position_mm()))
+            self._ticks_to_retry = round(RETRY_S * self.config.control_hz)
+        self._fault = str(error)
+        if isinstance(error, LinkError) and self.bus:
+            self.bus.close()
+            self.bus = None
+
+    def _attached(self) -> Bus:
+        return self.bus or self._attach(self._reconnect())
+
+    def _attach(self, bus: Bus) -> Bus:
+        self.bus = bus
+        bus.wait_at_most(max(2 / self.config.control_hz, 0.02))
+        return bus
+
+    def _take_over(self, bus: Bus) -> None:
+        """Learn where every joint is, and only then hold each one there."""
+        memories = survey(bus, self.config)
+        rows = zip(self.servos, memories, _rows(self._orders), strict=True)
+        orders = _action([self._adopt(*row) for row in rows])
+        self._orders = halted(orders, Reading(self._position_mm()))
+        self._leave_notes(bus)
+        if self._powered:
+            self._switch_on(bus)
+        self._confirm(bus)
+        self._fault = self._complaint()
+        if self._calibration and (doubtful := [s for s in self.servos if not s.trusted]):
+            names = ", ".join(JOINTS[servo.dof] for servo in doubtful)
+            log.warning(f"since the power was off, {names} could be a whole turn out; run zero")
+
+    def _adopt(self, servo: Servo, memory: reg.Memory, last: list[float]) -> list[float]:
+        """Returns the orders that the servo is to go on from."""
+        before, bite_mm, restarted = servo.counts, servo.position_mm - last[0], servo.restarted
+        place = servo.id - self.config.first_servo_id
+        servo.adopt(memory, self._calibration.offsets[place] if self._calibration else None)
+        goal_mm, speed, effort = self._at_rest(servo)
+        if servo.torque_on and not restarted and not servo.alarms & LATCHED:
+            effort = min(memory.get(reg.GOAL_TORQUE) / 1000, 1.0)
+            return [servo.to_mm(memory.get(reg.GOAL)), speed, effort]
+        # A jaw that went limp takes up its grip again, unless somebody has moved it since.
+        turn = self.config.counts_per_rev
+        slip_mm = ((servo.counts - before + turn / 2) % turn - turn / 2) * self.config.mm_per_count
+        if servo.dof in JAWS and bite_mm > 0.1 and abs(slip_mm) < GRIP_BITE_MM:
+            return [goal_mm - bite_mm, speed, last[2]]
+        return [goal_mm, speed, effort]
+
+    def _leave_notes(self, bus: Bus) -> None:
+        """A servo that keeps no note is still safe: its turn is then worked out from its angle."""
+        self._confirm(bus)
+        limits = {servo.id: servo.noted_limit() for servo in self.servos}
+        refused = bus.store(reg.TORQUE_LIMIT, limits)
+        for servo in self.servos:
+            if servo.id not in refused:
+                servo.memory.set(reg.TORQUE_LIMIT, limits[servo.id])
+        self._confirm(bus)
+
+    def _switch_on(self, bus: Bus) -> None:
+        limp = [s for s in self.servos if not s.torque_on or s.alarms & LATCHED]
+        limp = [servo for servo in limp if servo.headroom_c > RESUME_C]
+        bus.store(reg.TORQUE_ON, {s.id: 0 for s in limp if s.alarms})  # which clears a latch
+        self._write_orders(bus, [s for s in self.servos if s.torque_on or s in limp])
+        if bus.store(reg.GOAL, {servo.id: servo.goal for servo in limp}):
+            raise HandError("a servo did not take its goal, so its torque stays off")
+        refused = bus.store(reg.TORQUE_ON, {servo.id: 1 for servo in limp})
+        for servo in limp:
+            servo.memory.set(reg.TORQUE_ON, servo.id not in refused)
+
+    def _confirm(self, bus: Bus) -> None:
+        """Hear from every servo that it is as we last knew it."""
+        unheard = self.servos
+        for _ in range(TRIES):
+            self._poll(bus)
+            if not (unheard := [servo for servo in unheard if not servo.steady]):
+                return
+        raise HandError(self._complaint() or f"{unheard[0]} answers erratically; check its cable")
+
+    def _at_rest(self, servo: Servo) -> list[float]:
+        floor = self.config.per_joint("torque_min_to_move")[servo.dof] / 1000
+        return [servo.position_mm, self.config.top_speed_mm_s, floor]
+
+    def _position_mm(self) -> Tensor:
+        return torch.tensor([[servo.position_mm for servo in self.servos]], dtype=torch.float32)
+
+    def _report(self, following: bool) -> Reading:
+        position_mm = self._position_mm()
+        if not self._powered:
+            self._orders = _action([self._at_rest(servo) for servo in self.servos])
+        return Reading(
+            position_mm,
+            zeroed=all(servo.trusted and not servo.restarted for servo in self.servos),
+            faults={0: self._fault} if self._fault else {},
+            orders=None if following else self._orders,
+        )
+
+
+def _rows(orders: Action) -> list[list[float]]:
+    """Goal, speed and effort, for each joint."""
+    return torch.cat((orders.goal_mm, orders.max_speed_mm_s, orders.effort_limit)).T.tolist()
+
+
+def _action(rows: list[list[float]]) -> Action:
+    return Action(*torch.tensor(rows, dtype=torch.float32).T.contiguous().split(1))
