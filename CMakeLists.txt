@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(cartesian_hand)
 
 # Each becomes an executable that calls main() of cartesian_hand_ros.ros.<name>.
-set(nodes goal_checker sim task_executor)
+set(nodes driver goal_checker sim task_executor)
 
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
