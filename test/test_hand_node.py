@@ -3,6 +3,7 @@
 import math
 import signal
 
+import emulated
 import pytest
 from cartesian_hand import msg, srv
 from ros_domain import Domain
@@ -17,7 +18,12 @@ def start_sim(ros):
     return ros.processes["sim"]
 
 
-@pytest.fixture(scope="module", params=[start_sim])
+def start_driver(ros):
+    extra = ["-p", "silence_timeout:=1.0"]
+    return emulated.start_driver(ros, "bottle", prefix="left_", extra=extra)
+
+
+@pytest.fixture(scope="module", params=[start_sim, start_driver])
 def domain(request, tmp_path_factory):
     """A zeroed hand with a bottle between its open jaws."""
     with Domain(tmp_path_factory.mktemp("home")) as ros:

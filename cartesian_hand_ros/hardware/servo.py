@@ -16,7 +16,8 @@ SILENCE_S = 0.12  # well short of the time in which a joint that stands still co
 HOTTEST_C = 70
 PAUSE_C, RESUME_C = 2, 7  # degrees of headroom at which work stops, and at which it may go on
 FINEST_SPEED = 10  # in the servo's units; anything slower is made by stepping the goal
-JOLT_COUNTS = 200
+DITHER_COUNTS = 2
+JOLT_COUNTS = 200  # beyond what the motor could have turned, between two readings
 
 
 class Servo:
@@ -132,7 +133,8 @@ class Servo:
         speed = rate / config.speed_unit_counts_s
         if speed < FINEST_SPEED:
             low, high = sorted((self.counts, goal))
-            start, step = min(max(self._setpoint, low), high), rate / config.control_hz
+            start = min(max(self._setpoint, low - DITHER_COUNTS), high + DITHER_COUNTS)
+            step = rate / config.control_hz
             goal, speed = min(max(goal, start - step), start + step), math.ceil(speed)
         self._setpoint = goal
         self.goal = min(max(round(goal), -reg.MOST_COUNTS), reg.MOST_COUNTS)
