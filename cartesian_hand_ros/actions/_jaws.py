@@ -12,7 +12,7 @@ from ..config import AUX_FINGERS, AUX_JAW, BASE_FINGERS, BASE_JAW
 from ..files import NonNegative, Positive
 from ..guard import GRIP_BITE_MM, SUSTAINABLE_EFFORT
 from ..policy import Report
-from ..primitives import Hold, Move, Probe, Row, Sequence, SequenceState
+from ..primitives import Hold, Move, Probe, Row, Sequence, SequenceState, floored_effort
 from ._stereotype import Stage, Stereotype
 
 Side = Literal["base", "aux"]
@@ -20,11 +20,11 @@ Gripper = Literal[Side, "both"]
 Effort = Annotated[Positive, Field(le=1)]
 
 JAW: dict[Side, int] = {"base": BASE_JAW, "aux": AUX_JAW}
-FINGERS = {"base": BASE_FINGERS, "aux": AUX_FINGERS}
+FINGERS: dict[Side, list[int]] = {"base": BASE_FINGERS, "aux": AUX_FINGERS}
 MM_PER_WIDTH = 500  # a jaw's position is half of the gap between its pads
 TRAVEL_TORQUE = 200
 CREEP_COUNTS_S = 800
-SETTLE_S = 0.1
+SETTLE_S = 0.3
 ANYWHERE_MM = 1000.0
 
 
@@ -85,25 +85,21 @@ class Gripping(Stereotype):
         return Rows(stage, "GRASP_FAIL", rows)
 
 
-def opening(stage: Stage, goals: Mapping[Side, tuple[Tensor, Tensor]]) -> list[Row]:
-    """Open each jaw to its [N] millimetres in its [N] envs. In the others it keeps its orders."""
+def moves(
+    stage: Stage, label: str, goals: Mapping[int, tuple[Tensor, Tensor]], tolerance_mm: float = 1.0
+) -> list[Row]:
+    """Take each joint to its [N] millimetres in its [N] envs. In the others it keeps its orders."""
     orders, hand = stage.state.orders, stage.hand
     starts: list[Row] = []
     arrivals: list[Row] = []
-    for side, (mm, envs) in goals.items():
-        jaw = JAW[side]
-        free = max(TRAVEL_TORQUE / 1000, float(hand.effort_floor()[jaw]))
-        goal = torch.where(envs, mm.clamp(0, float(hand.upper()[jaw])), orders.goal_mm[:, jaw])
-        effort = torch.where(envs, free, orders.effort_limit[:, jaw])
-        speed = torch.where(envs, 1, orders.max_speed_mm_s[:, jaw] / hand.top_speed_mm_s)
-        starts.append(Hold(label="open", group=jaw, goal=goal, effort=effort, speed_scale=speed))
+    for dof, (mm, envs) in goals.items():
+        free = floored_effort(hand, dof, TRAVEL_TORQUE)
+        goal = torch.where(envs, mm.clamp(0, float(hand.upper()[dof])), orders.goal_mm[:, dof])
+        effort = torch.where(envs, free, orders.effort_limit[:, dof])
+        speed = torch.where(envs, 1, orders.max_speed_mm_s[:, dof] / hand.top_speed_mm_s)
+        near = torch.where(envs, tolerance_mm, ANYWHERE_MM)
+        starts.append(Hold(label=label, group=dof, goal=goal, effort=effort, speed_scale=speed))
         arrivals.append(
-            Move(
-                label="open",
-                goal={jaw: goal},
-                effort=effort,
-                speed_scale=speed,
-                tolerance_mm=torch.where(envs, 1, ANYWHERE_MM),
-            )
+            Move(label=label, goal={dof: goal}, effort=effort, speed_scale=speed, tolerance_mm=near)
         )
     return starts + arrivals

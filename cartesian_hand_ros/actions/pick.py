@@ -11,11 +11,10 @@ from ..goals import Verdict
 from ..goals.grasped import Grasped
 from ..policy import Policy
 from ..pose import Vector
-from ..primitives import Move
 from ._arm import ArmMotion, carrier, reachable, shifted
 from ._grasps import AUX_HEIGHT_M, Direction, grip, heading, narrow_way
 from ._inference import subject_of
-from ._jaws import FINGERS, JAW, MM_PER_WIDTH, Gripping, Rows, Side, opening
+from ._jaws import FINGERS, JAW, MM_PER_WIDTH, Gripping, Rows, Side, moves
 from ._objects import Body, body, check_names, object_names, pinched, squeezing
 from ._standing import Require
 from ._stereotype import Stage, bad_parameter
@@ -141,11 +140,13 @@ class Pick(Gripping, ArmMotion):
         return grasp, approach, shifted(grasp, self.retreat_offset or item.overhead), width
 
     def _open(self, stage: Stage, width: Tensor) -> Rows:
-        """The other jaw passes the object too, so it also opens, unless it is in use."""
-        mm = ((width + 2 * self.clearance) * MM_PER_WIDTH).float()
+        """The other gripper passes the object too, so it makes way, unless it is in use."""
+        mm = (width + 2 * self.clearance) * MM_PER_WIDTH
         other: Side = "aux" if self.gripper == "base" else "base"
-        present = stage.state.reading.position_mm[:, JAW[other]]
-        in_the_way = (present < mm) & ~squeezing(stage, other)
-        jaws = {self.gripper: (mm, torch.ones_like(in_the_way)), other: (mm, in_the_way)}
-        fingers = Move(label="extend", goal={FINGERS[self.gripper]: self.finger_extension * 1000})
-        return Rows(stage, "COLLISION", [*opening(stage, jaws), fingers])
+        idle = ~squeezing(stage, other)
+        every, zero = torch.ones_like(idle), torch.zeros_like(mm)
+        narrow = stage.state.reading.position_mm[:, JAW[other]] < mm
+        jaws = {JAW[self.gripper]: (mm, every), JAW[other]: (mm, idle & narrow)}
+        fingers = dict.fromkeys(FINGERS[self.gripper], (zero + self.finger_extension * 1000, every))
+        fingers |= dict.fromkeys(FINGERS[other], (zero, idle))
+        return Rows(stage, "COLLISION", moves(stage, "open", jaws) + moves(stage, "reach", fingers))

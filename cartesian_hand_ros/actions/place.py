@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Self
 
 import torch
@@ -8,15 +8,18 @@ from torch import Tensor
 from ..files import Positive
 from ..goals import Verdict
 from ..policy import Policy
-from ..pose import Pose, Vector, compose, inverse
+from ..pose import Pose, Vector, compose, inverse, rotate
+from ..primitives import Hold
 from ._arm import ArmMotion, carrier, has_rotation, reachable, shifted, upwards
+from ._grasps import FINGERTIP_M, GROUND_CLEARANCE_M
 from ._inference import Aim, aims_of
-from ._jaws import JAW, Rows, opening
-from ._objects import Body, body, check_names, object_names, pinched, surface
+from ._jaws import FINGERS, JAW, SETTLE_S, Rows, Side, moves
+from ._objects import UPRIGHT, Body, body, check_names, object_names, pinched, surface
 from ._standing import Require
 from ._stereotype import Stage, bad_parameter
 
 DROP_M = 0.001  # it is let go this far up, so that the arm never presses it down
+LOADED_TOLERANCE_MM = 3.0  # a real finger that carries something stops short of its goal
 
 
 class Place(ArmMotion):
@@ -39,7 +42,7 @@ class Place(ArmMotion):
     clearance: Positive = 0.008
     """How far each pad backs off, in metres."""
     approach_offset: Vector | None = None
-    """From the release to where the approach starts. By default, up by its height and 0.05 m."""
+    """From the release to where the approach starts. By default, well above the target."""
     retreat_offset: Vector = (0.0, 0.0, 0.1)
     """From the release to where the action ends."""
 
@@ -69,30 +72,31 @@ class Place(ArmMotion):
             Verdict(usable.any(dim=0), lambda env: f"no goal says where {names[which[env]]} goes")
         )
 
-        def poses() -> tuple[Tensor, Tensor, Tensor]:
-            item = _chosen_body(stage, names, which)
-            each = [self._release_pose(stage, aim, item) for aim in aims]
-            release = _chosen(each, usable.int().argmax(dim=0))
-            approach = shifted(release, self.approach_offset or item.overhead)
-            return release, approach, shifted(release, self.retreat_offset)
+        def destination() -> tuple[Tensor, Tensor, Body]:
+            item, first = _chosen_body(stage, names, which), usable.int().argmax(dim=0)
+            poses, rims = zip(*(self._release(stage, aim, item) for aim in aims), strict=True)
+            return _chosen(poses, first), _chosen(rims, first), item
 
-        release, approach, retreat = poses()
+        def grippers() -> dict[Side, Tensor]:
+            return {
+                side: _chosen([pinched(stage, name, side) for name in names], which) for side in JAW
+            }
+
+        release, rim, item = destination()
+        approach = shifted(release, self.approach_offset or item.overhead + upwards(rim))
+        retreat = shifted(release, self.retreat_offset)
         yield reachable(stage, release=release, approach=approach, retreat=retreat)
         yield from self.over(stage, approach)
+        yield _reach_in(stage, *destination(), grippers())
 
         # It may have shifted on the way, or have fallen.
-        kept = _chosen(list(_held(stage, names)), which)
+        holders = grippers()
+        kept = holders["base"] | holders["aux"]
         yield Require(Verdict(kept, lambda env: f"SLIP: {names[which[env]]} fell on the way"))
-        yield self.straight(stage, "approach", poses()[0])
-        position_mm = stage.state.reading.position_mm
-        jaws = {
-            side: (
-                position_mm[:, jaw] + self.clearance * 1000,
-                _chosen([pinched(stage, name, side) for name in names], which),
-            )
-            for side, jaw in JAW.items()
-        }
-        yield Rows(stage, "COLLISION", opening(stage, jaws))
+        yield self.straight(stage, "approach", destination()[0])
+        clear_mm = stage.state.reading.position_mm + self.clearance * 1000
+        jaws = {JAW[side]: (clear_mm[:, JAW[side]], envs) for side, envs in holders.items()}
+        yield Rows(stage, "COLLISION", moves(stage, "let go", jaws))
 
     def after_goal(self, stage: Stage) -> Iterator[Policy]:
         retreat = shifted(carrier(stage).wrist, self.retreat_offset)
@@ -119,8 +123,8 @@ class Place(ArmMotion):
             )
         return aims
 
-    def _release_pose(self, stage: Stage, aim: Aim, item: Body) -> Tensor:
-        """[N, 7] of the wrist."""
+    def _release(self, stage: Stage, aim: Aim, item: Body) -> tuple[Tensor, Tensor]:
+        """The wrist's [N, 7] pose, and [N] how far the object's bottom is then below any rim."""
         wrist = carrier(stage).wrist
         target = aim.pose(stage.world) if aim.pose else body(stage, str(aim.onto)).pose
         moved = wrist if aim.of_wrist else item.pose
@@ -128,12 +132,28 @@ class Place(ArmMotion):
         target = shifted(target, self.offset)
         release = compose(target, compose(inverse(moved), wrist))
         if not aim.onto:
-            return release
+            return release, torch.zeros_like(release[:, 2])
         centre = compose(release, compose(inverse(wrist), item.pose))[:, :3]
         bottom = centre[:, 2] - (item.pose[:, 2] - item.low[:, 2])
         short = surface(stage, aim.onto, centre) + DROP_M - bottom
         # A pose may be above what it is placed on, but never sunk into it.
-        return shifted(release, upwards(short.clamp(min=0) if aim.pose else short + self.offset[2]))
+        rise = short.clamp(min=0) if aim.pose else short + self.offset[2]
+        rim = body(stage, aim.onto).high[:, 2] - (bottom + rise)
+        return shifted(release, upwards(rise)), rim.clamp(min=0)
+
+
+def _reach_in(
+    stage: Stage, release: Tensor, rim: Tensor, item: Body, holders: Mapping[Side, Tensor]
+) -> Rows:
+    """Slide out fingers that point down, so that the rest of the hand stays above the rim."""
+    tips = carrier(stage).wrist[:, 2] - FINGERTIP_M - item.low[:, 2]
+    further = rim + GROUND_CLEARANCE_M - tips
+    down = rotate(release[:, 3:], release.new_tensor([1, 0, 0]))[:, 2] < -UPRIGHT
+    needed = down & (rim > 0) & (further > 0)
+    mm = stage.state.reading.position_mm + further[:, None] * 1000
+    goals = {dof: (mm[:, dof], needed & holders[side]) for side in JAW for dof in FINGERS[side]}
+    rows = moves(stage, "reach in", goals, LOADED_TOLERANCE_MM)
+    return Rows(stage, "COLLISION", [*rows, Hold(label="reach in", seconds=SETTLE_S)])
 
 
 def _held(stage: Stage, names: Sequence[str]) -> Tensor:
