@@ -14,7 +14,7 @@ from .policy import Action, Speedometer
 GRIP_BITE_MM = 2.0  # past contact: enough to hold, at a quarter of the current of a full stall
 SUSTAINABLE_EFFORT = 0.4  # a jaw stalled at 0.55 shuts itself off within seconds
 SETTLING_MM = 1.0  # a joint this near its goal may finish its move
-DEEPEST_GOAL_MM = -100.0  # past the closed stop, which is solid and which zeroing has to find
+REACH_MM = 200.0  # below the upper limit; well past the closed stop, which zeroing has to find
 SLOWEST_MM_S = 0.01
 WIDTHS = {"goal_mm": N_DOF, "max_speed_mm_s": N_DOF, "effort_limit": N_DOF, "wrist": 7, "base": 3}
 
@@ -75,7 +75,6 @@ class Guard:
         position = reading.position_mm
         self._furthest_mm = position
         self._travel_mm = hand.config.upper(position.device)
-        self._deepest_mm = torch.full_like(self._travel_mm, DEEPEST_GOAL_MM)
         self._no_contact = torch.zeros_like(position, dtype=torch.bool)
         self._signalled = False
         self._orders = reading.orders or self._at_rest(reading)
@@ -179,7 +178,7 @@ class Guard:
 
         # The far end of each rail is open, and only a datum tells where it is.
         limit = self._travel_mm if self.state.reading.zeroed else self._furthest_mm
-        goal = action.goal_mm.float().clamp(self._deepest_mm, limit)
+        goal = action.goal_mm.float().clamp(limit - REACH_MM, limit)
         speed = action.max_speed_mm_s.float().clamp(SLOWEST_MM_S, self.hand.config.top_speed_mm_s)
         self._orders = Action(
             merged(goal, before.goal_mm),

@@ -12,7 +12,8 @@ def start_nodes(context):
         Node(
             package=PACKAGE,
             executable=node.executable,
-            namespace=node.namespace or None,
+            name=node.executable,
+            namespace=node.namespace,
             parameters=[node.params_file, node.parameters],
             output="screen",
             on_exit=Shutdown() if node.executable in ("sim", "driver") else None,

@@ -147,7 +147,8 @@ class _Planner:
         performer = self._rehearsed[same]
         if isinstance(performer, TaskAction):
             self._zeroed |= performer.sets_datum
-            if not self._rig.scene and (questions := unconfirmed(performer.cfg)):
+            nothing_in_reach = self._rig.scene and not self._rig.scene.objects
+            if not nothing_in_reach and (questions := unconfirmed(performer.cfg)):
                 asks = (
                     f"{question} If so, set {name}=true" for name, question in questions.items()
                 )

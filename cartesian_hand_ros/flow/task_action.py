@@ -28,7 +28,7 @@ def settable_fields(cfg: Any) -> dict[str, Field[Any]]:
 
 
 def unconfirmed(cfg: Any) -> dict[str, str]:
-    """By field, the questions that need a yes before the task moves a real hand."""
+    """By field, the questions that need a yes before the task moves a hand that may hold something."""
     return {
         name: field.metadata["confirm"]
         for name, field in settable_fields(cfg).items()

@@ -22,12 +22,14 @@ ZERO, ONE = Term(None, 0.0), Term(None, 1.0)
 
 
 class Event(IntEnum):
-    ARRIVED = 0
-    STALLED = 1
-    BLOCKED = 2  # stalled at an effort that moves a free joint, so something is in the way
-    LATE = 3
-    SIGNALLED = 4
-    ANY_SIGNALLED = 5
+    """One bit each."""
+
+    ARRIVED = 1
+    STALLED = 2
+    BLOCKED = 4  # stalled at an effort that moves a free joint, so something is in the way
+    LATE = 8
+    SIGNALLED = 16
+    ANY_SIGNALLED = 32
 
 
 @dataclass

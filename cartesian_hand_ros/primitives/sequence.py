@@ -7,7 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..config import JOINTS, N_DOF, HandConfig
+from ..arrays import Array, arrays_on
+from ..config import FULL_TORQUE, JOINTS, N_DOF, HandConfig
 from ..errors import TaskError
 from ..policy import Action, Observation, Report
 from .assembly import Assembly, Event, Instruction
@@ -16,20 +17,22 @@ from .table import ORDERS, Table
 from .values import Term
 from .watch import Watch, WatchState
 
+
 SHORT_OF_GOAL_MM = 3.0  # a loaded finger stops up to 2.7 mm short with nothing in its way
 
 
 class SequenceState(NamedTuple):
     done: Tensor  # [N]
     failed: Tensor  # [N]
-    counter: Tensor  # [N, 1] index of the present instruction
-    entering: Tensor  # [N, 1] whether its first tick is still to come
-    elapsed_ticks: Tensor  # [N]
-    registers: Tensor  # [N, R] standing orders, measurements and loop counters
+    stuck: Array  # [N, 1] whether the env has failed, and so stays at its instruction
+    counter: Array  # [N, 1] index of the present instruction
+    entering: Array  # [N, 1] whether its first tick is still to come
+    elapsed_ticks: Array  # [N, 1]
+    registers: Array  # [N, R] standing orders, measurements and loop counters
     watch: WatchState
-    met: Tensor  # [N, J] joints that have done what the instruction asks
-    faults: Tensor  # [N, events, J] what failed the env
-    position_mm: Tensor  # [N, J] where it was at the time
+    met: Array  # [N, J] joints that have done what the instruction asks
+    faults: Array  # [N, J] the events that failed the env
+    position_mm: Array  # [N, J] where it was at the time
 
 
 class Sequence:
@@ -66,7 +69,9 @@ class Sequence:
         # Envs that have finished wait here for the others.
         end = Instruction(watched=(0,), seconds=Term(None, math.inf))
         self._instructions = [*assembly.instructions, end]
-        self.table = Table(self._instructions, assembly.taken, start_mm)
+        self._arrays = arrays_on(device)
+        self.table = Table(self._instructions, assembly.taken, start_mm, self._arrays)
+        self._row_names = _row_names(self._instructions)
         self.measures = assembly.taken
         self._carried = assembly.carried
         self._measured_from = dict.fromkeys(assembly.carried, 0)
@@ -74,54 +79,61 @@ class Sequence:
             for kind, name in step.on_exit:
                 if kind == "measured":
                     self._measured_from.setdefault(str(name), index)
-        self._travel_effort = torch.as_tensor(travel_torque, device=device).reshape(-1, 1) / 1000
-        self._watch = Watch(hand, timeout_margin, device)
-        self._floor = hand.effort_floor(device)
-        self._end = torch.tensor(len(assembly.instructions), device=device)
-        self._zero, self._one, self._short_mm = torch.tensor(
-            [0, 1, SHORT_OF_GOAL_MM], device=device
+        self._watch = Watch(hand, timeout_margin, device, self._arrays)
+        floor = hand.effort_floor(device)
+        travel = torch.as_tensor(travel_torque, device=device).reshape(-1, 1) / FULL_TORQUE
+        self._travel_effort = torch.maximum(travel, floor)
+        self._floor = self._arrays.from_tensor(floor)
+        self._bits = self._arrays.from_tensor(
+            torch.tensor(list(Event), device=device)[:, None, None]
         )
-        self._order_widths = [N_DOF, N_DOF, N_DOF, len(self.table.registers) - len(ORDERS)]
+        self._end = len(assembly.instructions)
 
     def initial_state(self, observation: Observation) -> SequenceState:
-        position = observation.position_mm
+        position, take = observation.position_mm.float(), self._arrays.from_tensor
         orders = observation.orders or Action(
             position,
             torch.full_like(position, self.hand.top_speed_mm_s),
-            torch.maximum(self._travel_effort, self._floor).expand_as(position),
+            self._travel_effort.expand_as(position),
         )
         registers = position.new_zeros(len(position), len(self.table.registers))
         registers[:, : len(ORDERS)] = torch.cat(
             [orders.goal_mm, orders.max_speed_mm_s, orders.effort_limit], dim=1
         )
-        for name, column in self.table.measurements(registers).items():
-            column[:] = self._carried.get(name, 0.0)
-        unmet = torch.zeros_like(position, dtype=torch.bool)
+        for name, column in self.table.measured.items():
+            registers[:, column] = self._carried.get(name, 0.0)
+        no = torch.zeros_like(position, dtype=torch.bool)
         return SequenceState(
-            done=unmet[:, 0],
-            failed=unmet[:, 0],
-            counter=unmet[:, :1].long(),
-            entering=~unmet[:, :1],
-            elapsed_ticks=observation.elapsed_ticks,
-            registers=registers,
-            watch=self._watch.initial_state(position),
-            met=unmet,
-            faults=torch.stack([unmet] * len(Event), dim=1),
-            position_mm=position,
+            done=no[:, 0],
+            failed=no[:, 0],
+            stuck=take(no[:, :1]),
+            counter=take(no[:, :1].long()),
+            entering=take(~no[:, :1]),
+            elapsed_ticks=take(observation.elapsed_ticks[:, None]),
+            registers=take(registers),
+            watch=self._watch.initial_state(take(position)),
+            met=take(no),
+            faults=take(no.long()),
+            position_mm=take(position),
         )
 
     def step(self, observation: Observation, state: SequenceState) -> tuple[Action, SequenceState]:
-        position, contact, entering = observation.position_mm, observation.contact, state.entering
-        now = self.table.fetch(state.counter.squeeze(1), position, state.registers)
-        registers = torch.where(entering & now.written_on_entry, now.on_entry, state.registers)
-        goal, speed, effort, _ = registers.split_with_sizes(self._order_widths, 1)
+        xp, from_tensor, to_tensor, _ = self._arrays
+        position, contact = (
+            from_tensor(observation.position_mm.float()),
+            from_tensor(observation.contact),
+        )
+        entering, elapsed = state.entering, from_tensor(observation.elapsed_ticks)[:, None]
+        now = self.table.fetch(state.counter[:, 0], position, state.registers)
+        registers = xp.where(entering & now.written_on_entry, now.on_entry, state.registers)
+        goal, speed, effort = (registers[:, at : at + N_DOF] for at in (0, N_DOF, 2 * N_DOF))
 
         # A real hand does not wait, so more than one tick may have passed.
-        ticks = torch.maximum(observation.elapsed_ticks - state.elapsed_ticks, self._one)
+        ticks = elapsed - state.elapsed_ticks
         watch, seen = self._watch.update(
             state.watch,
             entering,
-            ticks.unsqueeze(1),
+            ticks + (ticks == 0),
             position,
             goal,
             speed,
@@ -130,41 +142,38 @@ class Sequence:
             now.from_rest,
         )
         blocked = seen.stalled & (effort >= self._floor)
-        any_contact = contact.any(1, keepdim=True).expand_as(contact)
-        events = torch.stack(
-            [seen.arrived, seen.stalled, blocked, seen.late, contact, any_contact], 1
-        )
+        any_contact = contact | contact.any(1)[:, None]
+        flags = [seen.arrived, seen.stalled, blocked, seen.late, contact, any_contact]
+        events = (xp.concatenate(flags).reshape(len(flags), -1, N_DOF) * self._bits).sum(0)
+        met = xp.where(entering, now.unwatched, state.met) | (events & now.accept != 0)
+        faults = xp.where(state.stuck, state.faults, (events & now.reject) * ~met)
+        failed = faults.any(1)
+        stuck = failed[:, None]
+        advances = met.all(1)[:, None] & ~stuck
 
-        met = torch.where(entering, now.unwatched, state.met)
-        met = met | (events & now.accept.unsqueeze(2)).any(1)
-        faults = (events & now.reject.unsqueeze(2)) > met.unsqueeze(1)
-        failed_before = state.failed.unsqueeze(1)
-        faults = torch.where(failed_before.unsqueeze(2), state.faults, faults)
-        failed = faults.any((1, 2))
-        advances = met.all(1, keepdim=True) > failed_before
+        short = ((seen.distance_mm > SHORT_OF_GOAL_MM) & ~now.unwatched).any(1)[:, None]
+        on_exit = xp.where(short & now.zeroed_if_short, 0, now.on_exit)
+        # The orders above are views of the registers, so they take in a grip on this very tick.
+        registers[...] = xp.where(advances & now.written_on_exit, on_exit, registers)
+        target = xp.where(now.jump_if > 0, now.jump, now.following)
+        counter = xp.where(advances, target, state.counter)
 
-        short = ((seen.distance_mm > self._short_mm) > now.unwatched).any(1, keepdim=True)
-        on_exit = torch.where(short & now.zeroed_if_short, self._zero, now.on_exit)
-        registers = torch.where(advances & now.written_on_exit, on_exit, registers)
-        target = torch.where(now.jump_if > self._zero, now.jump, now.following)
-        counter = torch.where(advances, target, state.counter)
-
-        goal, speed, effort, _ = registers.split_with_sizes(self._order_widths, 1)
-        return Action(goal, speed, effort), SequenceState(
-            failed | (counter == self._end).squeeze(1),
-            failed,
+        return Action(to_tensor(goal), to_tensor(speed), to_tensor(effort)), SequenceState(
+            to_tensor(failed | (counter[:, 0] == self._end)),
+            to_tensor(failed),
+            stuck,
             counter,
             advances,
-            observation.elapsed_ticks,
+            elapsed,
             registers,
             watch,
             met,
             faults,
-            torch.where(failed_before, state.position_mm, position),
+            xp.where(state.stuck, state.position_mm, position),
         )
 
     def report(self, state: SequenceState, env: int = 0) -> Report:
-        index = int(state.counter[env])
+        index = int(state.counter[env, 0])
         step = self._instructions[index]
         values = state.registers[env, len(ORDERS) :].tolist()
         measured = {
@@ -173,29 +182,40 @@ class Sequence:
             if index >= self._measured_from[name]
         }
         return Report(
-            row=f"{step.row}: {step.phase}" if step.phase else step.row,
+            row=self._row_names[index],
             progress=index / max(1, len(self._instructions) - 1),
-            reason=self._reason(state, env, step) if state.failed[env] else "",
+            reason=self._reason(state, env, step) if state.stuck[env, 0] else "",
             measured=measured,
         )
 
     def _reason(self, state: SequenceState, env: int, step: Instruction) -> str:
-        causes = {}
-        for event, dof in state.faults[env].nonzero().tolist():
+        causes = []
+        for dof, events in enumerate(state.faults[env].tolist()):
+            if not events:
+                continue
             goal, _, effort = state.registers[env, dof : len(ORDERS) : N_DOF].tolist()
             at = float(state.position_mm[env, dof])
             where = f"at {at:.1f} mm, {abs(goal - at):.1f} mm from its goal of {goal:.1f} mm"
-            if event == Event.ARRIVED:
+            if events & Event.ARRIVED:
                 cause = (
                     f"reached {at:.1f} mm, on its way to {goal:.1f} mm, without touching anything"
                 )
-            elif event == Event.LATE:
+            elif not events & Event.STALLED:
                 seconds = float(state.watch.deadline[env, dof]) / self.hand.control_hz
                 cause = f"ran out of time after {seconds:.2f} s {where}"
             else:
                 floor = float(self._floor[dof])
                 weak = f", under the {floor:.3g} that moves it" if effort < floor else ""
                 cause = f"stalled {where}, with effort {effort:.3g}{weak}"
-            causes.setdefault(dof, f"{JOINTS[dof]} {cause}")
+            causes.append(f"{JOINTS[dof]} {cause}")
         phase = f", {step.phase}" if step.phase else ""
-        return f"{step.title}{phase}: {'; '.join(causes.values())}"
+        return f"{step.title}{phase}: {'; '.join(causes)}"
+
+
+def _row_names(instructions: list[Instruction]) -> list[str]:
+    """An instruction that only counts a loop goes by the name of the one before it."""
+    names = [""]
+    for step in instructions[:-1]:
+        own = f"{step.row}: {step.phase}" if step.phase else step.row
+        names.append(own if step.watched else names[-1])
+    return [*names[1:], ""]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ..arrays import TORCH, Array, Arrays
 from ..config import Device, HandConfig
 
 STUCK_SPEED_MM_S = 0.3
@@ -28,26 +29,34 @@ DERIVED = -1.0  # in place of a deadline: work it out from the distance and the 
 class WatchState(NamedTuple):
     """[N, J] each. Times are in ticks since the command began."""
 
-    age: Tensor
-    deadline: Tensor
-    stalls_at: Tensor
-    distance_to_beat: Tensor
+    age: Array
+    deadline: Array
+    stalls_at: Array
+    distance_to_beat: Array
 
 
 class Sighting(NamedTuple):
     """[N, J] each."""
 
-    distance_mm: Tensor
-    arrived: Tensor
-    stalled: Tensor
-    late: Tensor
+    distance_mm: Array
+    arrived: Array
+    stalled: Array
+    late: Array
 
 
 class Watch:
-    def __init__(self, hand: HandConfig, timeout_margin: float | Tensor, device: Device) -> None:
-        def constant(value: float | Tensor) -> Tensor:
+    def __init__(
+        self,
+        hand: HandConfig,
+        timeout_margin: float | Tensor,
+        device: Device,
+        arrays: Arrays = TORCH,
+    ) -> None:
+        def constant(value: float | Tensor) -> Array:
             # A Python number would be wrapped anew on every use, at twice the operation's cost.
-            return torch.as_tensor(value, dtype=torch.float32, device=device)
+            return arrays.from_tensor(torch.as_tensor(value, dtype=torch.float32, device=device))
+
+        self._xp = arrays.xp
 
         hz = hand.control_hz
         ramp_ticks = hand.top_speed_mm_s / hand.acceleration_mm_s2(device) * hz
@@ -59,49 +68,46 @@ class Watch:
         self._confirm_at_unit_speed = constant(2 * PROGRESS_MM * hz)
         self._start_at_unit_speed = constant(2 * START_MM * hz)
         # A joint at full speed the wrong way needs two ramps to get back to where it was.
-        self._grace = torch.maximum(constant(START_GRACE_S * hz), 2 * ramp_ticks)
+        self._grace = constant((2 * ramp_ticks).clamp(min=START_GRACE_S * hz))
         self._loaded_speed = constant(LOADED_SPEED_MM_S)
         self._margin = constant(timeout_margin).reshape(-1, 1) * hz
-        self._ramps = 2 * ramp_ticks
+        self._ramps = constant(2 * ramp_ticks)
 
-    def initial_state(self, position_mm: Tensor) -> WatchState:
-        return WatchState(*[torch.zeros_like(position_mm)] * 4)
+    def initial_state(self, position_mm: Array) -> WatchState:
+        return WatchState(*[self._xp.zeros_like(position_mm)] * 4)
 
     def update(
         self,
         state: WatchState,
-        begins: Tensor,
-        ticks: Tensor,
-        position_mm: Tensor,
-        goal_mm: Tensor,
-        speed_mm_s: Tensor,
-        tolerance_mm: Tensor,
-        seconds: Tensor,
-        from_rest: Tensor,
+        begins: Array,
+        ticks: Array,
+        position_mm: Array,
+        goal_mm: Array,
+        speed_mm_s: Array,
+        tolerance_mm: Array,
+        seconds: Array,
+        from_rest: Array,
     ) -> tuple[WatchState, Sighting]:
         """Look once, `ticks` after the last look. All broadcast to [N, J].
 
         `begins` marks a new command, which has `seconds` or a DERIVED time to finish. One that
         may start `from_rest` is given longer before it counts as stalled.
         """
-        distance = (goal_mm - position_mm).abs()
-        age = torch.where(begins, self._one, state.age + ticks)
+        xp = self._xp
+        distance = abs(goal_mm - position_mm)
+        age = xp.where(begins, self._one, state.age + ticks)
 
-        confirm = torch.maximum(self._confirm_at_unit_speed / speed_mm_s, self._confirm)
-        grace = torch.addcdiv(self._grace, self._start_at_unit_speed, speed_mm_s)
-        patience = torch.addcmul(confirm, grace, from_rest)
+        confirm = xp.maximum(self._confirm_at_unit_speed / speed_mm_s, self._confirm)
+        patience = confirm + from_rest * (self._grace + self._start_at_unit_speed / speed_mm_s)
         nearer = distance < state.distance_to_beat
-        stalls_at = torch.where(nearer, age + confirm, state.stalls_at)
-        stalls_at = torch.where(begins, patience, stalls_at)
-        to_beat = torch.where(nearer, distance - self._progress_mm, state.distance_to_beat)
-        to_beat = torch.where(begins, distance - self._start_mm, to_beat)
+        stalls_at = xp.where(begins, patience, xp.where(nearer, age + confirm, state.stalls_at))
+        to_beat = xp.where(nearer, distance - self._progress_mm, state.distance_to_beat)
+        to_beat = xp.where(begins, distance - self._start_mm, to_beat)
 
-        travel_s = distance / torch.minimum(speed_mm_s, self._loaded_speed)
-        derived = torch.addcmul(patience + self._ramps, travel_s, self._margin)
+        travel_s = distance / xp.minimum(speed_mm_s, self._loaded_speed)
+        derived = patience + self._ramps + travel_s * self._margin
         given = seconds * self._hz - self._rounding
-        deadline = torch.where(
-            begins, torch.where(seconds < self._zero, derived, given), state.deadline
-        )
+        deadline = xp.where(begins, xp.where(seconds < self._zero, derived, given), state.deadline)
 
         in_time = age < deadline  # false for a NaN, which must not wait for ever
         sighting = Sighting(distance, distance <= tolerance_mm, age > stalls_at, ~in_time)

@@ -2,12 +2,13 @@
 
 import ctypes
 import json
+import os
 import re
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ament_index_python import get_package_prefix, get_package_share_directory
@@ -62,11 +63,15 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
 
 def command(node: NodeSpec, remappings: Sequence[str] = ()) -> list[str]:
     program = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, node.executable)
+    namespace = PurePosixPath("/", node.namespace)
+    # Only under the node's full name does a value override one of another type, as 0.5 does 1.
+    overrides = {str(namespace / node.executable): {"ros__parameters": node.parameters}}
+    in_memory = os.memfd_create("parameters")
+    os.write(in_memory, json.dumps(overrides, ensure_ascii=False).encode())
     words = [str(program), "--ros-args", "--params-file", node.params_file]
-    for remapping in (f"__ns:=/{node.namespace.lstrip('/')}", *remappings):
+    words += ["--params-file", f"/proc/{os.getpid()}/fd/{in_memory}"] if node.parameters else []
+    for remapping in (f"__ns:={namespace}", *remappings):
         words += ["-r", remapping]
-    for name, value in node.parameters.items():
-        words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return words
 
 

@@ -57,7 +57,7 @@ class HandServer:
         self._state_out = node.create_publisher(msg.HandState, "hand/state", 10)
         self._joints_out = node.create_publisher(JointState, "joint_states", 10)
         self._world_out = node.create_publisher(msg.WorldState, "world/state", 1)
-        self._commands = node.create_subscription(msg.HandCommand, "hand/command", self._hear, 10)
+        self._commands = node.create_subscription(msg.HandCommand, "hand/command", self.hear, 10)
         self.offer(Claim, "hand/claim", self.claim)
         self.offer(Describe, "hand/describe", self.describe)
         self.offer(SetDatum, "hand/set_datum", self._set_datum)
@@ -181,7 +181,7 @@ class HandServer:
         response.scene = rig.scene.model_dump_json() if rig.scene else ""
         response.state = state_to_message(rig.state)
 
-    def _hear(self, command: msg.HandCommand) -> None:
+    def hear(self, command: msg.HandCommand) -> None:
         tick = self.guard.state.tick
         try:
             lease = self.lease(command.lease)

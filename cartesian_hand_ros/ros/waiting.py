@@ -21,6 +21,11 @@ POLL_S = 0.05
 ANSWER_S = 10.0
 FRESH_S = 1.0
 
+# A killed node's services look alive for a while, and a request is lost on them before its
+# successor is discovered. These two change nothing, so they can be asked again.
+REPEATABLE = ("hand/describe", "check_goal")
+REPEAT_S = 1.0
+
 
 class UnansweredError(HandError):
     """Another node is missing, or did not answer in time."""
@@ -82,13 +87,21 @@ class Waiter:
         **fields: object,
     ) -> Any:
         client = await self.find(kind, name, seconds, interrupt)
-        answer = client.call_async(kind.Request(**fields))
-        answer.add_done_callback(lambda _: self.wake())
+        asked: dict[Future, float] = {}
+
+        def answer() -> Any:
+            if not asked or (name in REPEATABLE and monotonic() > max(asked.values()) + REPEAT_S):
+                question = client.call_async(kind.Request(**fields))
+                question.add_done_callback(lambda _: self.wake())
+                asked[question] = monotonic()
+            return next((question.result() for question in asked if question.done()), None)
+
         try:
-            await self.until(answer.done, seconds, f"{name} did not answer", interrupt)
+            await self.until(answer, seconds, f"{name} did not answer", interrupt)
+            return answer()
         finally:
-            client.remove_pending_request(answer)
-        return answer.result()
+            for question in asked:
+                client.remove_pending_request(question)
 
 
 class WorldFeed:

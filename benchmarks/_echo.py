@@ -1,0 +1,15 @@
+"""The baseline for ROS latency: a bare node that answers each state with a command."""
+
+import contextlib
+
+import rclpy
+from cartesian_hand.msg import HandCommand, HandState
+
+rclpy.init()
+node = rclpy.create_node("echo")
+commands = node.create_publisher(HandCommand, "echo/command", 10)
+node.create_subscription(
+    HandState, "echo/state", lambda state: commands.publish(HandCommand(tick=state.tick)), 1
+)
+with contextlib.suppress(rclpy.executors.ExternalShutdownException):
+    rclpy.spin(node)

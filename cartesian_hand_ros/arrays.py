@@ -1,0 +1,36 @@
+"""Logic that runs every tick is written once, in the operations that numpy and torch share.
+
+On a CPU it runs on numpy, over the tensors' own memory: at small N a call is all overhead, and
+numpy's is less than half of torch's. On any other device it runs on torch.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Array = Any
+
+
+class Arrays(NamedTuple):
+    xp: Any
+    from_tensor: Callable[[Tensor], Array]
+    to_tensor: Callable[[Array], Tensor]
+    # Lets logic skip work whose result it has. On a GPU, looking would cost more than the work.
+    known_equal: Callable[[Array, Array], bool]
+
+
+TORCH = Arrays(torch, lambda tensor: tensor, lambda array: array, lambda _, __: False)
+NUMPY = Arrays(
+    np,
+    lambda tensor: tensor.numpy(force=tensor.requires_grad),
+    torch.from_numpy,
+    lambda a, b: a.tobytes() == b.tobytes(),
+)
+BY_DEVICE = {"cpu": NUMPY}
+
+
+def arrays_on(device: torch.device) -> Arrays:
+    return BY_DEVICE.get(device.type, TORCH)

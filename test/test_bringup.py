@@ -1,0 +1,108 @@
+"""Starting and ending the nodes, in every order."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from sensor_msgs.msg import JointState
+
+from cartesian_hand_ros.config import BASE_JAW
+
+ENDLESS = ["cycles=0"]
+LAUNCH = """\
+import sys
+from launch import LaunchDescription, LaunchService
+from launch.actions import IncludeLaunchDescription
+
+service = LaunchService()
+arguments = {"speed": "0", "namespace": "left", "prefix": "1"}.items()
+include = IncludeLaunchDescription(sys.argv[1], launch_arguments=arguments)
+service.include_launch_description(LaunchDescription([include]))
+sys.exit(service.run())
+"""
+
+
+def gripping(ros):
+    goal = ros.send("cap", overrides=ENDLESS)
+    ros.until(lambda: any(news.row == "open: turn" for news in goal.feedback))
+    return goal
+
+
+def test_the_demo_takes_the_cap_off_and_puts_it_back(ros):
+    demo = ros.cli("demo", "--speed", "0", "--json")
+    out, err = demo.communicate()
+    assert demo.returncode == 0, err
+    assert json.loads(out)["verified"]
+    assert "cap: open: turn" in err
+
+
+def test_up_applies_its_settings_in_a_namespace_and_ctrl_c_cancels_and_stops(ros, tmp_path):
+    params = tmp_path / "my params.yaml"
+    params.write_text("/**:\n  ros__parameters: {speed: 0, prefix: from_file_, control_hz: 100}\n")
+    up = ros.cli("up", "namespace:=left", f"params_file:={params}", "prefix:=1")
+    send = ros.cli(
+        "send", "cap", "--namespace", "left", "--set", *ENDLESS, "--timeout", "120", "--json"
+    )
+    next(line for line in send.stderr if "cap: probe" in line)
+    send.send_signal(signal.SIGINT)
+    out, _ = send.communicate()
+    assert (send.returncode, json.loads(out)["reason"]) == (1, "cancelled")
+    assert ros.next(JointState, "left/joint_states").name[0] == "1base_jaw"
+    state = ros.state("left")
+    assert state.stamp.sec * 100 + state.stamp.nanosec // 10**7 == state.tick
+    up.send_signal(signal.SIGINT)
+    _, err = up.communicate()  # returns only when every node has let go of the pipe
+    assert up.returncode == 0
+    assert "Traceback" not in err
+
+
+def test_up_ends_with_the_reason_when_the_hands_node_cannot_start(ros):
+    up = ros.cli("up", "scene:=botle")
+    assert "unknown scene 'botle'; did you mean bottle" in up.communicate()[1]
+    assert up.returncode == 2
+
+
+def test_nodes_start_in_any_order_and_a_killed_executor_leaves_the_grip(ros):
+    ros.start("task_executor")
+    early = ros.send("base_grasp")
+    ros.start("sim", "goal_checker", speed=4, extra=["-p", "silence_timeout:=1.5"])
+    assert ros.wait(early.ending).result.success
+
+    gripping(ros)
+    ros.processes["task_executor"].kill()
+    halted = ros.until(
+        lambda: not (state := ros.state()).lease and state.orders.goal[BASE_JAW] > 0 and state
+    )
+    assert "silent" in halted.ended_reason
+    assert halted.position[BASE_JAW] - halted.orders.goal[BASE_JAW] == pytest.approx(
+        0.002, abs=3e-4
+    )
+
+
+def test_a_goal_ends_with_the_reason_when_either_node_goes(ros):
+    ros.start(speed=0)
+    goal = gripping(ros)
+    ros.processes["sim"].kill()
+    assert "sent no state" in ros.wait(goal.ending).result.reason
+
+    ros.start("sim", speed=0)
+    ros.until(lambda: ros.node.count_publishers("hand/state") == 1 and ros.state())
+    goal = gripping(ros)
+    ros.processes["task_executor"].send_signal(signal.SIGINT)
+    assert ros.wait(goal.ending).result.reason == "the executor shut down"
+    assert ros.processes["task_executor"].wait(30) == 0
+    assert ros.state().ended_reason == "the hand was released"
+
+
+def test_the_launch_file_starts_the_same_stack(ros):
+    pytest.importorskip("launch_ros")
+    file = Path(__file__).parents[1] / "launch" / "bringup.launch.py"
+    launch = ros.spawn("launch", [sys.executable, "-c", LAUNCH, str(file)])
+    try:
+        assert ros.run("base_grasp", namespace="left").verified
+        assert ros.next(JointState, "left/joint_states").name[0] == "1base_jaw"
+    finally:
+        launch.send_signal(signal.SIGINT)
+    assert launch.wait(30) == 0
