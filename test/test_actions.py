@@ -158,9 +158,9 @@ def test_navigate_stops_when_the_hand_meets_a_wall(bench):
 def test_pick_and_place_work_on_random_draws_and_judge_before_the_retreat(bench):
     near = pose_goal("ee", "tray", position_tolerance=0.02)
     flow = [act("pick", goal=grasped("red_cube")), act("place", goal=near)]
-    bench.succeeds(flow, goals=[on_top("red_cube", "tray")], seed=0, n_envs=8)
+    bench.succeeds(flow, goals=[on_top("red_cube", "tray")], seed=40, n_envs=16)
     assert (bench.world.ee[:, 2] > 0.11).all()
-    assert bench.world.thing("red_cube").box[:, 0, 2].tolist() == approx([0.003] * 8, abs=3e-4)
+    assert bench.world.thing("red_cube").box[:, 0, 2].tolist() == approx([0.003] * 16, abs=3e-4)
 
 
 @pytest.mark.parametrize(

@@ -8,19 +8,20 @@ import torch
 from pydantic import AfterValidator, Field
 from torch import Tensor
 
-from ..config import AUX_FINGERS, AUX_JAW, BASE_FINGERS, BASE_JAW
+from ..config import AUX_FINGERS, AUX_JAW, BASE_FINGERS, BASE_JAW, FULL_TORQUE
 from ..files import NonNegative, Positive
 from ..guard import GRIP_BITE_MM, SUSTAINABLE_EFFORT
 from ..policy import Report
-from ..primitives import Hold, Move, Probe, Row, Sequence, SequenceState, floored_effort
+from ..primitives import Hold, Move, Probe, Row, Sequence, SequenceState
 from ._stereotype import Stage, Stereotype
 
 Side = Literal["base", "aux"]
 Gripper = Literal[Side, "both"]
+Joints = tuple[int, ...]
 Effort = Annotated[Positive, Field(le=1)]
 
 JAW: dict[Side, int] = {"base": BASE_JAW, "aux": AUX_JAW}
-FINGERS: dict[Side, list[int]] = {"base": BASE_FINGERS, "aux": AUX_FINGERS}
+FINGERS: dict[Side, Joints] = {"base": tuple(BASE_FINGERS), "aux": tuple(AUX_FINGERS)}
 MM_PER_WIDTH = 500  # a jaw's position is half of the gap between its pads
 TRAVEL_TORQUE = 200
 CREEP_COUNTS_S = 800
@@ -86,20 +87,28 @@ class Gripping(Stereotype):
 
 
 def moves(
-    stage: Stage, label: str, goals: Mapping[int, tuple[Tensor, Tensor]], tolerance_mm: float = 1.0
+    stage: Stage, label: str, goals: Mapping[Joints, tuple[Tensor, Tensor]], tolerance_mm: float = 1
 ) -> list[Row]:
-    """Take each joint to its [N] millimetres in its [N] envs. In the others it keeps its orders."""
+    """Take each group to its [N, joints] millimetres in its [N] envs; the others keep their goals.
+
+    A group starts on one tick, since two fingers that are out of step roll what they hold.
+    """
     orders, hand = stage.state.orders, stage.hand
-    starts: list[Row] = []
-    arrivals: list[Row] = []
-    for dof, (mm, envs) in goals.items():
-        free = floored_effort(hand, dof, TRAVEL_TORQUE)
-        goal = torch.where(envs, mm.clamp(0, float(hand.upper()[dof])), orders.goal_mm[:, dof])
-        effort = torch.where(envs, free, orders.effort_limit[:, dof])
-        speed = torch.where(envs, 1, orders.max_speed_mm_s[:, dof] / hand.top_speed_mm_s)
-        near = torch.where(envs, tolerance_mm, ANYWHERE_MM)
-        starts.append(Hold(label=label, group=dof, goal=goal, effort=effort, speed_scale=speed))
+    arrivals = []
+    for group, (mm, envs) in goals.items():
+        dofs = list(group)
+        on_rail = mm.clamp(min=0).minimum(hand.upper(mm.device)[dofs])
+        goal = torch.where(envs[:, None], on_rail, orders.goal_mm[:, dofs])
+        free = max(TRAVEL_TORQUE / FULL_TORQUE, float(hand.effort_floor()[dofs].max()))
+        speed = orders.max_speed_mm_s[:, dofs].amax(dim=1) / hand.top_speed_mm_s
         arrivals.append(
-            Move(label=label, goal={dof: goal}, effort=effort, speed_scale=speed, tolerance_mm=near)
+            Move(
+                label=label,
+                goal=dict(zip(dofs, goal.unbind(1), strict=True)),
+                effort=torch.where(envs, free, orders.effort_limit[:, dofs].amax(dim=1)),
+                speed_scale=torch.where(envs, 1, speed),
+                tolerance_mm=torch.where(envs, tolerance_mm, ANYWHERE_MM),
+            )
         )
-    return starts + arrivals
+    # Start them all, then wait for each.
+    return [*(replace(row, tolerance_mm=ANYWHERE_MM) for row in arrivals), *arrivals]

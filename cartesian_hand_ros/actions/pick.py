@@ -14,7 +14,7 @@ from ..pose import Vector
 from ._arm import ArmMotion, carrier, reachable, shifted
 from ._grasps import AUX_HEIGHT_M, Direction, grip, heading, narrow_way
 from ._inference import subject_of
-from ._jaws import FINGERS, JAW, MM_PER_WIDTH, Gripping, Rows, Side, moves
+from ._jaws import FINGERS, JAW, MM_PER_WIDTH, Gripping, Joints, Rows, Side, moves
 from ._objects import Body, body, check_names, object_names, pinched, squeezing
 from ._standing import Require
 from ._stereotype import Stage, bad_parameter
@@ -95,7 +95,7 @@ class Pick(Gripping, ArmMotion):
         )
 
     def _check_extension(self, stage: Stage) -> None:
-        most = float(stage.hand.upper()[FINGERS[self.gripper]].min()) / 1000
+        most = float(stage.hand.upper()[list(FINGERS[self.gripper])].min()) / 1000
         if self.finger_extension > most:
             raise bad_parameter("finger_extension", f"the fingers travel {most:g} m at most")
 
@@ -141,12 +141,15 @@ class Pick(Gripping, ArmMotion):
 
     def _open(self, stage: Stage, width: Tensor) -> Rows:
         """The other gripper passes the object too, so it makes way, unless it is in use."""
-        mm = (width + 2 * self.clearance) * MM_PER_WIDTH
+        mm = (width[:, None] + 2 * self.clearance) * MM_PER_WIDTH
         other: Side = "aux" if self.gripper == "base" else "base"
         idle = ~squeezing(stage, other)
         every, zero = torch.ones_like(idle), torch.zeros_like(mm)
-        narrow = stage.state.reading.position_mm[:, JAW[other]] < mm
-        jaws = {JAW[self.gripper]: (mm, every), JAW[other]: (mm, idle & narrow)}
-        fingers = dict.fromkeys(FINGERS[self.gripper], (zero + self.finger_extension * 1000, every))
-        fingers |= dict.fromkeys(FINGERS[other], (zero, idle))
+        narrow = stage.state.reading.position_mm[:, JAW[other]] < mm[:, 0]
+        jaws: dict[Joints, tuple[Tensor, Tensor]] = {
+            (JAW[self.gripper],): (mm, every),
+            (JAW[other],): (mm, idle & narrow),
+        }
+        extended = zero + self.finger_extension * 1000
+        fingers = {FINGERS[self.gripper]: (extended, every), FINGERS[other]: (zero, idle)}
         return Rows(stage, "COLLISION", moves(stage, "open", jaws) + moves(stage, "reach", fingers))

@@ -13,7 +13,7 @@ from ..primitives import Hold
 from ._arm import ArmMotion, carrier, has_rotation, reachable, shifted, upwards
 from ._grasps import FINGERTIP_M, GROUND_CLEARANCE_M
 from ._inference import Aim, aims_of
-from ._jaws import FINGERS, JAW, SETTLE_S, Rows, Side, moves
+from ._jaws import FINGERS, JAW, SETTLE_S, Joints, Rows, Side, moves
 from ._objects import UPRIGHT, Body, body, check_names, object_names, pinched, surface
 from ._standing import Require
 from ._stereotype import Stage, bad_parameter
@@ -95,7 +95,9 @@ class Place(ArmMotion):
         yield Require(Verdict(kept, lambda env: f"SLIP: {names[which[env]]} fell on the way"))
         yield self.straight(stage, "approach", destination()[0])
         clear_mm = stage.state.reading.position_mm + self.clearance * 1000
-        jaws = {JAW[side]: (clear_mm[:, JAW[side]], envs) for side, envs in holders.items()}
+        jaws: dict[Joints, tuple[Tensor, Tensor]] = {
+            (JAW[side],): (clear_mm[:, [JAW[side]]], envs) for side, envs in holders.items()
+        }
         yield Rows(stage, "COLLISION", moves(stage, "let go", jaws))
 
     def after_goal(self, stage: Stage) -> Iterator[Policy]:
@@ -151,7 +153,7 @@ def _reach_in(
     down = rotate(release[:, 3:], release.new_tensor([1, 0, 0]))[:, 2] < -UPRIGHT
     needed = down & (rim > 0) & (further > 0)
     mm = stage.state.reading.position_mm + further[:, None] * 1000
-    goals = {dof: (mm[:, dof], needed & holders[side]) for side in JAW for dof in FINGERS[side]}
+    goals = {pair: (mm[:, list(pair)], needed & holders[side]) for side, pair in FINGERS.items()}
     rows = moves(stage, "reach in", goals, LOADED_TOLERANCE_MM)
     return Rows(stage, "COLLISION", [*rows, Hold(label="reach in", seconds=SETTLE_S)])
 
