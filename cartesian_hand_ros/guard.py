@@ -100,7 +100,7 @@ class Guard:
         """Halt, and void whatever the commander still sends."""
         self._orders = halted(self._orders, self.state.reading)
         if self.lease:
-            self.lease, self.ended_lease, self.ended = None, self.lease.number, why
+            self.ended_lease, self.ended, self.lease = self.lease.number, why, None
 
     def stop(self, why: str = "the hand was stopped") -> None:
         """Release, and grant no lease until `resume`."""

@@ -45,9 +45,8 @@ class Plugins:
         if name not in (names := self.names()):
             raise UnknownNameError(self._kind, name, names)
         self._refresh()
-        taken = vars(self._package).get(name)
         qualified = f"{self._package.__name__}.{name}"
-        if "." in name or taken not in (None, sys.modules.get(qualified)):
+        if "." in name or not self._is_module(name):
             raise HandError(f"{name!r} cannot name a {self._kind}; rename {name}.py")
         # Cached bytecode would hide an edit made within the same second.
         previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -57,6 +56,11 @@ class Plugins:
             raise HandError(f"{self._kind} {name!r} does not load: {explain(error)}") from error
         finally:
             sys.dont_write_bytecode = previous
+
+    def _is_module(self, name: str) -> bool:
+        """Importing any other would replace one of the package's own names, such as `config`."""
+        taken = vars(self._package).get(name)
+        return taken in (None, sys.modules.get(f"{self._package.__name__}.{name}"))
 
     def _refresh(self) -> None:
         """If any of the user's files changed, forget them all, since they may import each other."""
@@ -68,9 +72,9 @@ class Plugins:
         if sources == self._sources:
             return
         for path in sources | self._sources:
-            if not path.stem.startswith("__") and sys.modules.pop(
-                f"{self._package.__name__}.{path.stem}", None
-            ):
+            qualified = f"{self._package.__name__}.{path.stem}"
+            if qualified in sys.modules and self._is_module(path.stem):
+                del sys.modules[qualified]
                 vars(self._package).pop(path.stem, None)
         self._sources = sources
         importlib.invalidate_caches()

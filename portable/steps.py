@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,7 +93,9 @@ def requirements(root: Path, *, wheels: bool) -> list[str]:
     """What pyproject.toml asks for; the lock file then fixes every version."""
     project = tomllib.loads((root / "pyproject.toml").read_text())
     groups = project["dependency-groups"]
-    return [*project["project"]["dependencies"], *groups["dev"], *(groups["ros"] if wheels else [])]
+    extras = chain(*project["project"].get("optional-dependencies", {}).values())
+    ros = groups["ros"] if wheels else []
+    return [*project["project"]["dependencies"], *extras, *groups["dev"], *ros]
 
 
 def _redo(env: Environment, step: Step, lock: int) -> None:

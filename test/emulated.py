@@ -153,6 +153,8 @@ def start_driver(ros, scene="empty", extra=(), only=("driver",), zeroed=True, **
     if zeroed:
         calibrate(ros.home)
     ros.emulator = ros._stack.enter_context(emulating(link, "--scene", scene))
+    # This names the port under any node name, so that no real adapter is ever searched for.
+    extra = ["-p", f"port:={link}", "-p", "silence_timeout:=2.0", *extra]
     ros.start(*only, backend="serial", port=link, extra=extra, **arguments)
     return ros.processes["driver"]
 

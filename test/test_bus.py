@@ -57,8 +57,20 @@ def test_a_negative_position_is_sign_and_magnitude():
     [
         (0, reg.TORQUE_ON, b"\1", "FFFF 00 04 03 28 01 CF", "FFFF 00 02 00 FD"),
         (BROADCAST, reg.TORQUE_ON, b"\0", "FFFF FE 04 03 28 00 D2", ""),
-        (3, reg.ACCELERATION, reg.order(200, 4293, 800, 60), "FFFF 03 0A 03 29 C8 C510 2003 3C00 CA", "FFFF 03 02 00 FA"),
-        (1, reg.ACCELERATION, reg.order(200, -1412, 250, 60), "FFFF 01 0A 03 29 C8 8485 FA00 3C00 C1", "FFFF 01 02 00 FC"),
+        (
+            3,
+            reg.ACCELERATION,
+            reg.order(200, 4293, 800, 60),
+            "FFFF 03 0A 03 29 C8 C510 2003 3C00 CA",
+            "FFFF 03 02 00 FA",
+        ),
+        (
+            1,
+            reg.ACCELERATION,
+            reg.order(200, -1412, 250, 60),
+            "FFFF 01 0A 03 29 C8 8485 FA00 3C00 C1",
+            "FFFF 01 02 00 FC",
+        ),
         (1, reg.LOCK, b"\0", "FFFF 01 04 03 37 00 C0", "FFFF 01 02 00 FC"),
         (1, reg.ID, b"\7", "FFFF 01 04 03 05 07 EB", ""),
         (7, reg.LOCK, b"\1", "FFFF 07 04 03 37 01 B9", "FFFF 07 02 00 F6"),
@@ -107,7 +119,9 @@ def test_a_goal_too_large_for_its_register_does_not_flip_sign():
         reg.GOAL.encode(32768)
 
 
-tricky = st.lists(st.sampled_from([0xFF, 0xFF, 0xFE, 0, 1, 2, 4, 8]) | st.integers(0, 255)).map(bytes)
+tricky = st.lists(st.sampled_from([0xFF, 0xFF, 0xFE, 0, 1, 2, 4, 8]) | st.integers(0, 255)).map(
+    bytes
+)
 
 
 @given(st.lists(tricky, max_size=12), st.none() | st.integers(0, 8))

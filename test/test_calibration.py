@@ -103,6 +103,14 @@ def test_a_zero_that_fails_leaves_the_file_alone():
     assert calibration_path().read_bytes() == before
 
 
+def test_a_forgotten_object_does_not_replace_a_good_zero():
+    bench = Bench("bottle").start()
+    before = calibration_path().read_bytes()
+    reason = bench.run("zero", hand_is_empty=True).reason
+    assert "short of its known stop; empty the hand" in reason
+    assert calibration_path().read_bytes() == before
+
+
 def test_a_retracted_finger_keeps_its_zero_across_a_restart_but_not_a_power_cycle(caplog):
     bench = Bench().start()
     bench.aim({BASE_LEFT: 1.0, AUX_LEFT: 54.0})

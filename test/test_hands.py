@@ -6,7 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+import torch
 
+from cartesian_hand_ros import tasks
 from cartesian_hand_ros.config import HAND_2, HandConfig, NoHandError, get_hand, identify
 from cartesian_hand_ros.errors import HandError
 
@@ -26,7 +28,11 @@ def test_version_1_is_read(home):
     shutil.copy(SAMPLE, home / "hands.yaml")
     bench = get_hand("bench")
     assert bench.servo_ids == [21, 23, 22, 24, 25, 27, 26]
-    assert (bench.travel_mm[0], bench.torque_min_to_move[3], bench.speed_unit_counts_s) == (48.5, 500, 1)
+    assert (bench.travel_mm[0], bench.torque_min_to_move[3], bench.speed_unit_counts_s) == (
+        48.5,
+        500,
+        1,
+    )
     assert HandConfig(**json.loads(json.dumps(asdict(bench)))).servo_ids == bench.servo_ids
     assert get_hand("hand_2") == HAND_2.variant(control_hz=100)
 
@@ -79,6 +85,12 @@ def test_the_users_hands_come_first_and_the_port_tells_them_apart(write):
     assert identify(Answering(*range(7)), "b").name == "right"
     with pytest.raises(HandError, match="could be left or right; name the hand"):
         identify(Answering(*range(7)), "c")
+
+
+@pytest.mark.parametrize("name", ["hand_1", "hand_2", "hand_3"])
+def test_every_shipped_task_passes_the_check_of_floors_on_every_preset(name):
+    for task in tasks.names():
+        tasks.make(task, get_hand(name), torch.full((1, 7), 25.0))
 
 
 def test_no_hand_and_two_hands_are_not_guessed_at():

@@ -2,7 +2,6 @@
 
 import errno
 import json
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -50,12 +49,11 @@ def refusal(cli, *words):
     return text
 
 
-def test_zero_and_after_a_power_cycle_cap(link):
+def test_zero_and_after_a_power_cycle_cap(cli, link):
     def run(*words):
-        command = ["cartesian-hand", "run", *words, "--backend", "serial", "--port", link, "--json"]
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-        assert done.returncode == 0, done
-        return json.loads(done.stdout)
+        code, text = cli("run", *words, "--backend", "serial", "--json")
+        assert code == 0, text
+        return json.JSONDecoder().raw_decode(text)[0]
 
     with emulating(link):
         run("zero", "--set", "hand_is_empty=true")

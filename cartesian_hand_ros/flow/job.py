@@ -75,7 +75,7 @@ def _for_bare_task(keys: Iterable[str | int], message: str) -> str:
 
 
 def parse_overrides(settings: Iterable[str]) -> dict[str, str]:
-    overrides = {}
+    overrides: dict[str, str] = {}
     for setting in settings:
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not (name and equals):

@@ -279,7 +279,9 @@ class Run:
         }
 
     def _tell(self, kind: str, envs: Sequence[int], action: str = "", reason: str = "") -> None:
-        for number in envs if self._observer else ():
+        if not self._observer:
+            return
+        for number in envs:
             retry = self._envs[number].cursor.retry
             self._observer(TaskEvent(kind, self._plan.task.name, action, reason, retry, number))
 

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -47,9 +47,11 @@ class Snapshot:
         )
         orders = {f"orders/{part.name}": getattr(self.orders, part.name) for part in fields(Action)}
         tensors = orders | {f"world/{name}": tensor for name, tensor in self.world.items()}
-        arrays = {name: value.cpu().numpy() for name, value in tensors.items() if value is not None}
+        arrays: dict[str, Any] = {
+            name: value.cpu().numpy() for name, value in tensors.items() if value is not None
+        }
         buffer = io.BytesIO()
-        np.savez(buffer, header=np.bytes_(header.model_dump_json().encode()), **arrays)
+        np.savez(buffer, **arrays, header=np.bytes_(header.model_dump_json().encode()))
         return buffer.getvalue()
 
     @classmethod

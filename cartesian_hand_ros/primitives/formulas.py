@@ -24,7 +24,7 @@ def strokes_for_revolutions(
     """[N] strokes that turn an object this far, none longer than the span or than half a turn."""
     strokes = torch.as_tensor(radius_mm) * (revolutions * math.tau / finger_span_mm)
     fewest = _at_least(2 * revolutions, 1)
-    return strokes.clamp(min=fewest).ceil_().long()  # type: ignore[arg-type]
+    return strokes.clamp(min=fewest).ceil_().long()
 
 
 def _at_least(value: float | Tensor, floor: float) -> float | Tensor:

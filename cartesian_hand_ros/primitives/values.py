@@ -68,7 +68,7 @@ class _ManyEnvs(Tensor):
             "torch.where, torch.clamp or torch.ceil in place of if, max, float or math"
         )
 
-    __bool__ = __float__ = __int__ = __index__ = item = tolist = numpy = _refuse
+    __bool__ = __float__ = __int__ = __index__ = item = tolist = _refuse
 
 
 class Terms:

@@ -1,6 +1,7 @@
 """Fields for a task's `Config`, with the unit and help that `cartesian-hand list` shows."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,7 +42,7 @@ class RowConfig:
         1.5, "times", "a move's deadline over its expected time", (1, 3)
     )
 
-    def sequence(self, rows: list[Row], hand: HandConfig, start_mm: Tensor) -> Sequence:
+    def sequence(self, rows: Iterable[Row], hand: HandConfig, start_mm: Tensor) -> Sequence:
         return Sequence(
             rows,
             hand=hand,
