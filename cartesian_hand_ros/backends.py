@@ -5,13 +5,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from . import files, tasks
+from . import tasks
 from .config import SIM_HAND, HandConfig, get_hand
 from .errors import HandError, UnknownNameError
 from .flow.job import Job
 from .flow.plan import plan
 from .flow.run import Debugger, Observer, Run
-from .flow.schema import FlowFile
 from .flow.snapshot import Snapshot
 from .flow.station import Simulated, Station
 from .flow.task_action import DEFAULT_SCENE
@@ -76,7 +75,7 @@ def open_job(task: Path | str, overrides: Mapping[str, Any] | None = None) -> It
         with tasks.including(path):
             yield Job.named(path.stem, overrides)
     elif path.suffix in FILE_SUFFIXES or len(path.parts) > 1:
-        yield Job.of(files.load(FlowFile, path), overrides)
+        yield Job.of(path, overrides)
     else:
         yield Job.named(str(task), overrides)
 

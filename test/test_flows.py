@@ -288,6 +288,15 @@ task:
 """
 
 
+def test_errors_in_the_format_hide_none_in_the_names(write, capsys):
+    path = write("flows/mistakes.yaml", MISTAKES + "  retry_confg: {}\n")
+    assert cli.main(["run", str(path)]) == 2
+    complaints = capsys.readouterr().err
+    assert all(
+        f"did you mean {name}" in complaints for name in ("retry_config", "red_cube", "tray")
+    )
+
+
 def test_check_reports_every_error_at_once(write, capsys):
     path = write("flows/mistakes.yaml", MISTAKES)
     assert cli.main(["check", str(path)]) == 2

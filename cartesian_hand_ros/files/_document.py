@@ -1,9 +1,9 @@
 """A model that remembers its file, so that any later problem can be given a line."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,15 +25,24 @@ class Document(Generic[Model]):
     model: Model
     source: str
     _root: Node = field(repr=False)
+    _malformed: Sequence[Located] = ()
 
     def refuse(self, problems: Iterable[Problem]) -> None:
         """Raise a FileError if there are `problems`, whose keys count from the top of the file."""
-        if located := [self._root.locate(*problem) for problem in problems]:
+        if located := [*self._malformed, *(self._root.locate(*problem) for problem in problems)]:
             raise _error(self.source, located)
 
 
-def loads(model: type[Model], text: str | bytes, source: str) -> Document[Model]:
-    """Validate YAML. Errors name `source` as the file."""
+def loads(
+    model: type[Model],
+    text: str | bytes,
+    source: str,
+    salvage: Callable[[Any], Model | None] | None = None,
+) -> Document[Model]:
+    """Validate YAML. Errors name `source` as the file.
+
+    Where `salvage` makes a model of malformed data, the errors wait for `Document.refuse`.
+    """
     content = text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
     if len(content) > MOST_BYTES:
         raise FileError(f"{source}: larger than the limit of 1 MB")
@@ -48,18 +57,22 @@ def loads(model: type[Model], text: str | bytes, source: str) -> Document[Model]
         reported = {problem[:2] for problem in problems}
         located = (root.locate(*problem) for problem in explain(error))
         problems += [problem for problem in located if problem[:2] not in reported]
-    if problems:
-        raise _error(source, problems)
-    return Document(valid, source, root)
+    if not problems:
+        return Document(valid, source, root)
+    if salvage and (sound := salvage(root.value)):
+        return Document(sound, source, root, problems)
+    raise _error(source, problems)
 
 
-def load(model: type[Model], path: Path | str) -> Document[Model]:
+def load(
+    model: type[Model], path: Path | str, salvage: Callable[[Any], Model | None] | None = None
+) -> Document[Model]:
     try:
         with Path(path).open("rb") as file:
             content = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise FileError(f"{path}: {error.strerror}") from None
-    return loads(model, content, str(path))
+    return loads(model, content, str(path), salvage)
 
 
 def parse(model: type[Model], text: str | bytes, source: str) -> Model:

@@ -8,6 +8,7 @@ from typing import Any
 from .. import files, tasks
 from ..errors import HandError, UnknownNameError
 from ..home import FILE_SUFFIXES, files_by_name
+from .salvage import salvage
 from .schema import ActionConfig, FlowFile, TaskConfig
 from .task_action import DEFAULT_SCENE, default_scene
 
@@ -38,14 +39,17 @@ class Job:
             return cls(FlowFile(task=TaskConfig(name=name, actions=[action])))
         if name not in flows:
             raise UnknownNameError("task", name, [*tasks.names(), *flows])
-        return cls.of(files.load(FlowFile, flows[name]), overrides)
+        return cls.of(flows[name], overrides)
 
     @classmethod
-    def of(
-        cls, document: files.Document[FlowFile], overrides: Mapping[str, Any] | None = None
-    ) -> "Job":
+    def of(cls, flow: Path | str, overrides: Mapping[str, Any] | None = None) -> "Job":
+        """From a flow's file, or from its text."""
         if overrides:
             raise HandError("a flow has no fields to set; edit its actions' extra_parameters")
+        if isinstance(flow, Path):
+            document = files.load(FlowFile, flow, salvage)
+        else:
+            document = files.loads(FlowFile, flow, "flow", salvage)
         return cls(document.model, document)
 
     @property

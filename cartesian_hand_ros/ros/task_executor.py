@@ -11,12 +11,11 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 
-from .. import files, tasks
+from .. import tasks
 from ..errors import HandError
 from ..flow.job import Job, flow_files, parse_overrides
 from ..flow.plan import plan
 from ..flow.run import Run
-from ..flow.schema import FlowFile
 from ..plugins import explain
 from ..results import Progress, RunResult, TaskEvent
 from ..scene import scene_names
@@ -144,7 +143,7 @@ def _job(request: RunTask.Goal) -> Job:
     overrides = parse_overrides(request.overrides)
     if request.task:
         return Job.named(request.task, overrides)
-    return Job.of(files.loads(FlowFile, request.flow, "flow"), overrides)
+    return Job.of(request.flow, overrides)
 
 
 def main() -> int:
