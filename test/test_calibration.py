@@ -106,8 +106,10 @@ def test_a_zero_that_fails_leaves_the_file_alone():
 def test_a_forgotten_object_does_not_replace_a_good_zero():
     bench = Bench("bottle").start()
     before = calibration_path().read_bytes()
-    reason = bench.run("zero", hand_is_empty=True).reason
-    assert "short of its known stop; empty the hand" in reason
+    bench.aim(dict.fromkeys((0, 1, 2, 5, 6), 0.0), speed=30)
+    bench.tick(1.5)
+    with pytest.raises(HandError, match=r"base_jaw stopped 2\d\.\d mm short of its known stop"):
+        bench.guard.set_datum(bench.guard.lease, bench.reading.position_mm)
     assert calibration_path().read_bytes() == before
 
 

@@ -18,7 +18,11 @@ def push(bench, servo_id, counts, torque):
     bus = bench.bus()
     here = bus.memories([servo_id])[servo_id].get(reg.POSITION)
     bus.write(servo_id, reg.TORQUE_ON.address, b"\1" + reg.order(200, here + counts, torque, 100))
-    return lambda register: bus.memories([servo_id])[servo_id].get(register)
+
+    def read(register):
+        return bus.memories([servo_id])[servo_id].get(register)
+
+    return read
 
 
 def test_feetechs_sdk_pings_reads_writes_and_sync_reads(tmp_path):
@@ -29,7 +33,10 @@ def test_feetechs_sdk_pings_reads_writes_and_sync_reads(tmp_path):
         sdk = scservo_sdk.protocol_packet_handler(port, 0)
         assert sdk.ping(100) == (6922, scservo_sdk.COMM_SUCCESS, 0)
         assert sdk.read1ByteTxRx(103, 62) == (114, scservo_sdk.COMM_SUCCESS, 0)
-        assert sdk.write2ByteTxRx(101, 42, sdk.scs_toscs(-1412, 15)) == (scservo_sdk.COMM_SUCCESS, 0)
+        assert sdk.write2ByteTxRx(101, 42, sdk.scs_toscs(-1412, 15)) == (
+            scservo_sdk.COMM_SUCCESS,
+            0,
+        )
         assert emulator.servos[1].memory.get(reg.GOAL) == -1412
         assert sdk.regWriteTxRx(102, 44, 2, [7, 1]) == (scservo_sdk.COMM_SUCCESS, 0)
         assert sdk.read2ByteTxRx(102, 44)[0] == 500

@@ -53,6 +53,7 @@ def inject(emulator: Emulator, line: str) -> None:
         case "volts", float(volts) if volts < 25:
             for servo in emulator.servos:
                 servo.volts = volts
+                servo.memory.set(reg.VOLTAGE, round(volts * 10))
         case "brownout", float(seconds):
             for servo in emulator.servos:
                 servo.cut_power(seconds)

@@ -122,8 +122,9 @@ class Bus:
 
     def wait_at_most(self, seconds: float) -> None:
         """Set how long a reply may take."""
-        with self._link():
-            self.port.timeout = seconds
+        if seconds != self.port.timeout:
+            with self._link():
+                self.port.timeout = seconds
 
     def close(self) -> None:
         self.port.close()

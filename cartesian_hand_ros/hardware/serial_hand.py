@@ -9,7 +9,16 @@ from time import monotonic
 import torch
 from torch import Tensor
 
-from ..config import JAWS, JOINTS, N_DOF, HandConfig, load_calibration, save_offsets
+from ..config import (
+    FULL_TORQUE,
+    JAWS,
+    JOINTS,
+    N_DOF,
+    HandConfig,
+    calibration_path,
+    load_calibration,
+    save_offsets,
+)
 from ..errors import HandError
 from ..guard import GRIP_BITE_MM, halted
 from ..hand import Reading
@@ -26,7 +35,8 @@ log = logging.getLogger(__name__)
 # Each tick reads the next of these. All hold the position and the torque limit; in turn they add
 # the torque switch, or heat and current. No two are as long, so that a late reply is known as one.
 SPANS = (range(40, 58), range(48, 71), range(40, 59), range(47, 71), range(40, 60), range(46, 71))
-RETRY_S = 0.3
+REPLY_S, HUSH_S, RETRY_S = 0.02, 0.12, 0.3
+STOP_SHIFT_MM = 1.5
 LATCHED = Alarm.OVERCURRENT | Alarm.OVERLOAD
 
 
@@ -42,7 +52,7 @@ class SerialHand:
 
     def __init__(self, bus: Bus, config: HandConfig, reconnect: Callable[[], Bus]) -> None:
         self.config = config
-        self.bus: Bus | None = None  # None while it is unplugged
+        self.bus: Bus | None = bus  # None while it is unplugged
         self.servos = [Servo(config, dof) for dof in range(N_DOF)]
         self._reconnect = reconnect
         self._calibration = load_calibration(config.name)
@@ -51,7 +61,7 @@ class SerialHand:
         self._fault = ""
         self._ticks_to_retry = 0
         self._orders = _action([self._at_rest(servo) for servo in self.servos])
-        self._take_over(self._attach(bus))
+        self._take_over(bus)
         if self._calibration and self._calibration.imported:
             log.warning(f"{config.name} has an imported calibration; run zero to confirm its stops")
         self._reading = self._report(following=False)
@@ -85,8 +95,7 @@ class SerialHand:
             raise HandError(self._fault)
         offsets = {}
         for servo, stop_mm in zip(self.servos, stops_mm[0].tolist(), strict=True):
-            if servo.position_mm < stop_mm - FLEX_MM:
-                raise HandError(f"{JOINTS[servo.dof]} is beyond what was given as its stop")
+            _check_stop(servo, stop_mm)
             offsets[servo.id] = round(servo.offset - stop_mm / self.config.mm_per_count)
         save_offsets(self.config.name, [offsets[each] for each in sorted(offsets)])
         self._calibration = load_calibration(self.config.name)
@@ -108,7 +117,8 @@ class SerialHand:
             for _ in range(TRIES):
                 self._poll(bus)
                 self._send(bus)
-                goals = {s.id: s.goal for s in self.servos if s.steady and self._driven(s)}
+                driven = [s for s in self.servos if self._powered and s.steady and s.torque_on]
+                goals = {servo.id: servo.goal for servo in driven}
                 if not bus.store(reg.GOAL, goals) and all(not s.silent for s in self.servos):
                     break
         self.bus = None
@@ -130,6 +140,9 @@ class SerialHand:
             self._fail(error)
 
     def _poll(self, bus: Bus) -> None:
+        # When all fall silent at once, it is more often this computer that is busy than the hand.
+        hushed = all(servo.silent and not servo.lost for servo in self.servos)
+        bus.wait_at_most(max(2 / self.config.control_hz, HUSH_S if hushed else REPLY_S))
         span, asked_at = next(self._spans), monotonic()
         replies = bus.sync_read(self.config.servo_ids, span)
         for servo in self.servos:
@@ -142,9 +155,6 @@ class SerialHand:
             self._write_orders(bus, [servo for servo in steady if servo.torque_on])
         else:
             bus.sync_write(reg.TORQUE_ON.address, {s.id: b"\0" for s in steady if s.torque_on})
-
-    def _driven(self, servo: Servo) -> bool:
-        return self._powered and servo.torque_on
 
     def _write_orders(self, bus: Bus, servos: list[Servo]) -> None:
         rows = _rows(self._orders)
@@ -168,12 +178,8 @@ class SerialHand:
             self.bus = None
 
     def _attached(self) -> Bus:
-        return self.bus or self._attach(self._reconnect())
-
-    def _attach(self, bus: Bus) -> Bus:
-        self.bus = bus
-        bus.wait_at_most(max(2 / self.config.control_hz, 0.02))
-        return bus
+        self.bus = self.bus or self._reconnect()
+        return self.bus
 
     def _take_over(self, bus: Bus) -> None:
         """Learn where every joint is, and only then hold each one there."""
@@ -197,7 +203,7 @@ class SerialHand:
         servo.adopt(memory, self._calibration.offsets[place] if self._calibration else None)
         goal_mm, speed, effort = self._at_rest(servo)
         if servo.torque_on and not restarted and not servo.alarms & LATCHED:
-            effort = min(memory.get(reg.GOAL_TORQUE) / 1000, 1.0)
+            effort = min(memory.get(reg.GOAL_TORQUE) / FULL_TORQUE, 1.0)
             return [servo.to_mm(memory.get(reg.GOAL)), speed, effort]
         # A jaw that went limp takes up its grip again, unless somebody has moved it since.
         turn = self.config.counts_per_rev
@@ -237,7 +243,7 @@ class SerialHand:
         raise HandError(self._complaint() or f"{unheard[0]} answers erratically; check its cable")
 
     def _at_rest(self, servo: Servo) -> list[float]:
-        floor = self.config.per_joint("torque_min_to_move")[servo.dof] / 1000
+        floor = self.config.per_joint("torque_min_to_move")[servo.dof] / FULL_TORQUE
         return [servo.position_mm, self.config.top_speed_mm_s, floor]
 
     def _position_mm(self) -> Tensor:
@@ -252,6 +258,18 @@ class SerialHand:
             zeroed=all(servo.trusted and not servo.restarted for servo in self.servos),
             faults={0: self._fault} if self._fault else {},
             orders=None if following else self._orders,
+        )
+
+
+def _check_stop(servo: Servo, stop_mm: float) -> None:
+    """A stop that is placed too far out would later send the carriage off its rail."""
+    joint = JOINTS[servo.dof]
+    if servo.position_mm < stop_mm - FLEX_MM:
+        raise HandError(f"{joint} is beyond what was given as its stop")
+    if servo.trusted and stop_mm > STOP_SHIFT_MM:
+        raise HandError(
+            f"{joint} stopped {stop_mm:.1f} mm short of its known stop; empty the hand or, if it "
+            f"was rebuilt, remove {servo.config.name} from {calibration_path()} and start again"
         )
 
 
