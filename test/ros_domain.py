@@ -18,6 +18,7 @@ from rclpy.signals import SignalHandlerOptions
 from cartesian_hand_ros.ros.bringup import command, nodes, running
 
 PATIENCE_S = 120
+CRASHED = 1  # the exit code of a traceback
 
 
 def free_domain_id(stack):
@@ -85,6 +86,7 @@ class Domain:
         deadline = time.monotonic() + seconds
         while not (found := ready()):
             assert time.monotonic() < deadline, "waited in vain"
+            assert not [name for name, node in self.processes.items() if node.poll() == CRASHED]
             self._executor.spin_once(timeout_sec=0.02)
         return found
 
