@@ -8,7 +8,7 @@ find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 include(cmake/interfaces.cmake)
 
-ament_python_install_package(cartesian_hand_ros)
+ament_python_install_package(cartesian_hand_ros SETUP_CFG cmake/entry_points.cfg)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} OPTIONAL PATTERN __pycache__ EXCLUDE)
 
 # torch usually lives in a virtual environment. Executables use the one that was active for the

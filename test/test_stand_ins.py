@@ -12,6 +12,15 @@ STAND_INS = Path(__file__).parents[1] / "portable/stand_ins"
 # What rosidl computes for the upstream definitions in Jazzy.
 HASHES = {
     "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
+    "control_msgs/action/ParallelGripperCommand": (
+        "adfd3c1ebe8abc38ebcc0e454b6423d291d4010dd5697d14eca5b9be4726ae18"
+    ),
+    "control_msgs/action/FollowJointTrajectory": (
+        "738ebcb7a2d7cfa42f9f1001cc99ce3a4383d1cfe508015d9be8485e4b1c66f6"
+    ),
+    "nav2_msgs/action/NavigateToPose": (
+        "a56dba8a3234a1215e610180dc703ae25bbf406dded8b54887891c9732857eab"
+    ),
 }
 
 

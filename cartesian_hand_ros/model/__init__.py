@@ -1,6 +1,19 @@
 """One description of the hand, and the models that are generated from it."""
 
-from .geometry import END_EFFECTOR, LINKS, MATERIALS, PADS, Box, Joint, Link
+from .geometry import END_EFFECTOR, LINKS, MATERIALS, MOUNT, PADS, Box, Joint, Link
 from .mujoco_xml import mjcf
+from .urdf_xml import urdf, xacro
 
-__all__ = ["END_EFFECTOR", "LINKS", "MATERIALS", "PADS", "Box", "Joint", "Link", "mjcf"]
+__all__ = [
+    "END_EFFECTOR",
+    "LINKS",
+    "MATERIALS",
+    "MOUNT",
+    "PADS",
+    "Box",
+    "Joint",
+    "Link",
+    "mjcf",
+    "urdf",
+    "xacro",
+]

@@ -5,12 +5,14 @@ one frame, whose origin is on the base jaw's pinion axis, half way up the base p
 """
 
 from dataclasses import dataclass, replace
-from math import pi
+from math import pi, sqrt
 
 Vector = tuple[float, float, float]
 Extent = tuple[float, float]
 
 END_EFFECTOR: Vector = (0.119, 0.0, 0.0)  # between the base pads, 10 mm from their retracted tips
+# The middle of the back face, as x y z and w x y z. Like an arm's flange, its z points at the tool.
+MOUNT = (-0.047, 0.0, 0.02, sqrt(0.5), 0.0, sqrt(0.5), 0.0)
 AUX_HEIGHT = 0.032  # of the aux gripper above the base gripper
 MASS_SCALE = 850 / 659  # the real hand's mass over that of its CAD model at uniform density
 

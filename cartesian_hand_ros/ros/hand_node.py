@@ -10,15 +10,18 @@ from typing import Any
 from cartesian_hand import msg
 from cartesian_hand.srv import Claim, Describe, SetDatum
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from ..config import JOINTS
 from ..errors import HandError
 from ..flow.station import Station
 from ..guard import Guard, Lease, RefusedError
+from ..model import urdf
 from ..policy import Action
-from .serving import wall_timer
+from .serving import setting, wall_timer
 from .state_messages import (
     joint_tensor,
     numbers,
@@ -30,6 +33,7 @@ from .state_messages import (
 from .units import to_millimetres, to_stamp
 
 UPKEEP_S = 0.04
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class HandServer:
@@ -41,6 +45,10 @@ class HandServer:
     def __init__(self, node: Node, station: Station, prefix: str, silence_s: float) -> None:
         if not 0 < silence_s < math.inf:
             raise HandError(f"silence_timeout must be above 0, got {silence_s}")
+        description = String(data=urdf(station.hand.config, prefix))
+        self.standalone = setting(
+            node, "standalone", True, "Publish robot_description; false if an arm's URDF has it"
+        )
         self.node = node
         self.station = station
         self.prefix = prefix
@@ -57,6 +65,10 @@ class HandServer:
         self._state_out = node.create_publisher(msg.HandState, "hand/state", 10)
         self._joints_out = node.create_publisher(JointState, "joint_states", 10)
         self._world_out = node.create_publisher(msg.WorldState, "world/state", 1)
+        self._publishers = [self._state_out, self._joints_out, self._world_out]
+        if self.standalone:
+            self._publishers.append(node.create_publisher(String, "robot_description", LATCHED))
+            self._publishers[-1].publish(description)
         self._commands = node.create_subscription(msg.HandCommand, "hand/command", self.hear, 10)
         self.offer(Claim, "hand/claim", self.claim)
         self.offer(Describe, "hand/describe", self.describe)
@@ -95,7 +107,7 @@ class HandServer:
         for service in self._services:
             self.node.destroy_service(service)
         self.node.destroy_subscription(self._commands)
-        for publisher in (self._state_out, self._joints_out, self._world_out):
+        for publisher in self._publishers:
             self.node.destroy_publisher(publisher)
 
     def now(self) -> int:

@@ -7,7 +7,8 @@ from typing import Any, Protocol, TypeVar
 
 import rclpy
 import torch
-from rcl_interfaces.msg import ParameterDescriptor
+from pydantic import ConfigDict, TypeAdapter
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -16,7 +17,9 @@ from rclpy.timer import Timer
 
 from ..errors import HandError
 
-T = TypeVar("T", str, float, int)
+T = TypeVar("T", str, float, int, bool)
+LARGEST = 1_000_000
+_LENIENT = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Servable(Protocol):
@@ -55,14 +58,37 @@ def serve(make_node: Callable[[], Servable]) -> int:
     return 0
 
 
-def setting(node: Node, name: str, default: T, description: str) -> T:
-    """A parameter that is read once, at start-up. `1` and `1.0` are the same setting."""
-    descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
-    value = node.declare_parameter(name, default, descriptor).value
+def setting(
+    node: Node,
+    name: str,
+    default: T,
+    description: str,
+    within: tuple[float, float] = (0, LARGEST),
+) -> T:
+    """A parameter that is read once, at start-up. A number must be `within` its range.
+
+    Launch arguments arrive as text, so `"1"`, `1` and `1.0` are all the same setting.
+    """
+    if node.has_parameter(name):
+        return node.get_parameter(name).value
+    given = node.declare_parameter(name, default, ParameterDescriptor(dynamic_typing=True)).value
+    node.undeclare_parameter(name)
+    descriptor = ParameterDescriptor(description=description, read_only=True)
+    low, high = within
     try:
-        return type(default)(value)
-    except (TypeError, ValueError):
-        raise HandError(f"parameter {name} must be a number, got {value!r}") from None
+        value: Any = TypeAdapter(type(default), config=_LENIENT).validate_python(given)
+        if type(default) in (int, float) and not low <= value <= high:
+            raise ValueError
+    except ValueError:
+        number = f"{'whole ' * isinstance(default, int)}number from {low:g} to {high:g}"
+        kind = {str: "text", bool: "true or false"}.get(type(default), f"a {number}")
+        raise HandError(f"parameter {name} must be {kind}, got {given!r}") from None
+    if type(default) is float:
+        span = FloatingPointRange(from_value=float(low), to_value=float(high))
+        descriptor.floating_point_range = [span]
+    elif type(default) is int:
+        descriptor.integer_range = [IntegerRange(from_value=int(low), to_value=int(high), step=1)]
+    return node.declare_parameter(name, value, descriptor, ignore_override=True).value
 
 
 def wall_timer(node: Node, seconds: float, callback: Callable[[], object]) -> Timer:

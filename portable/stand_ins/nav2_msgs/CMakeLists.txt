@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(nav2_msgs)
+
+find_package(ament_cmake REQUIRED)
+include(../../../cmake/interfaces.cmake)
+ament_package()
