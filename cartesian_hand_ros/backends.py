@@ -106,6 +106,7 @@ def run(
                 raise UnknownNameError("action in the snapshot,", resume.action, names)
             scene, seed, n_envs = resume.scene, resume.seed, len(resume.measured)
         elif backend != "serial":
+            job = job.from_scratch()
             scene = scene or load_scene(job.scene)
         station = open_station(
             backend,

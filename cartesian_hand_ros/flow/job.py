@@ -10,7 +10,7 @@ from ..errors import HandError, UnknownNameError
 from ..home import FILE_SUFFIXES, files_by_name
 from .salvage import salvage
 from .schema import ActionConfig, FlowFile, TaskConfig
-from .task_action import DEFAULT_SCENE, default_scene
+from .task_action import DEFAULT_SCENE, default_scene, followed_task, settable_fields
 
 SHIPPED_FLOWS = Path(__file__).with_name("examples")
 
@@ -64,12 +64,28 @@ class Job:
         except HandError:
             return DEFAULT_SCENE  # planning reports a broken task, along with every other problem
 
+    def from_scratch(self) -> "Job":
+        """For a simulation that starts afresh: a bare task comes after the one that it `follows`.
+
+        The two share the fields that both have.
+        """
+        if self.document:
+            return self
+        [action] = self.flow.task.actions
+        if not (earlier := followed_task(action.stereotype)):
+            return self
+        known = settable_fields(tasks.config(earlier))
+        shared = {name: value for name, value in action.extra_parameters.items() if name in known}
+        actions = [*Job.named(earlier, shared).flow.task.actions, action]
+        task = TaskConfig(name=action.name, actions=actions)
+        return Job(FlowFile(scene=self.scene, task=task))
+
     def refuse(self, problems: Iterable[files.Problem]) -> None:
         """Raise a HandError for these problems, if there are any."""
         if self.document:
             self.document.refuse(problems)
         elif lines := [_for_bare_task(*problem) for problem in problems]:
-            raise HandError(f"{self.flow.task.name}: {'; '.join(lines)}")
+            raise HandError(f"{self.flow.task.name}: {'; '.join(dict.fromkeys(lines))}")
 
 
 def _for_bare_task(keys: Iterable[str | int], message: str) -> str:

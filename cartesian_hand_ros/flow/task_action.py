@@ -19,7 +19,7 @@ from ..scene import Scene, load_scene, scene_names
 
 DEFAULT_SCENE = "bottle"
 # These describe the task itself. Set from outside, they could aim a write at any file.
-FIXED_FIELDS = ("label", "scene", "sets_datum", "save_json")
+FIXED_FIELDS = ("label", "scene", "follows", "sets_datum", "save_json")
 
 
 def settable_fields(cfg: Any) -> dict[str, Field[Any]]:
@@ -28,7 +28,7 @@ def settable_fields(cfg: Any) -> dict[str, Field[Any]]:
 
 
 def unconfirmed(cfg: Any) -> dict[str, str]:
-    """By field, the questions that need a yes before the task moves a hand that may hold something."""
+    """By field, the questions that need a yes before the task moves a hand that is in use."""
     return {
         name: field.metadata["confirm"]
         for name, field in settable_fields(cfg).items()
@@ -37,8 +37,17 @@ def unconfirmed(cfg: Any) -> dict[str, str]:
 
 
 def default_scene(task: str) -> str:
-    named = (getattr(tasks.config(name), "scene", None) for name in tasks.lineage(task))
-    return next(filter(None, named), DEFAULT_SCENE)
+    return _inherited(task, "scene") or DEFAULT_SCENE
+
+
+def followed_task(task: str) -> str | None:
+    """The task that leaves the hand as this one needs to find it."""
+    return _inherited(task, "follows")
+
+
+def _inherited(task: str, field: str) -> str | None:
+    values = (getattr(tasks.config(name), field, None) for name in tasks.lineage(task))
+    return next(filter(None, values), None)
 
 
 class TaskAction(Performer):
@@ -59,8 +68,17 @@ class TaskAction(Performer):
 
     def goals_in(self, scene: Scene) -> list[Goal]:
         """What the scene asks of this task or, failing that, of the one that it builds on."""
-        goals = next((scene.goals[name] for name in self._lineage if name in scene.goals), [])
+        entries = (scene.goals_for(name, self._settings(name)) for name in self._lineage)
+        goals = next((entry for entry in entries if entry is not None), [])
         return [goal.over("action") for goal in goals]
+
+    def _settings(self, task: str) -> dict[str, Any]:
+        """The fields of a task in the lineage, as far as this action's own Config sets them."""
+        default = tasks.config(task)
+        return {
+            name: getattr(self.cfg, name, getattr(default, name))
+            for name in settable_fields(default)
+        }
 
     @cached_property
     def has_goals(self) -> bool:

@@ -47,9 +47,18 @@ objects:
 
 goals:
   cap:
-    - {stereotype: left_thread, name: cap_came_off, object_name: cap}
-    - {stereotype: lifted_clear, name: cap_lifted_clear, object_name: cap, min_height: 0.02}
-    - {stereotype: on_thread, name: cap_back_on, object_name: cap, tolerance: 1.5707}
+    - &off {stereotype: left_thread, name: cap_came_off, object_name: cap}
+    - &clear {stereotype: lifted_clear, name: cap_lifted_clear, object_name: cap, min_height: 0.02}
+    - &on {stereotype: on_thread, name: cap_back_on, object_name: cap, tolerance: 1.5707}
     - &held {stereotype: contacts_alive, name: bottle_held, object_name: bottle, gripper: base}
+  uncap:
+    - *off
+    - *clear
+    # The aux gripper lets go after every stroke.
+    - {stereotype: contacts_alive, name: cap_held, object_name: cap, gripper: aux, max_losses: 99}
+    - *held
+  recap:
+    - *on
+    - *held
   base_grasp:
     - *held

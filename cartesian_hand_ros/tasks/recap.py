@@ -1,0 +1,36 @@
+"""Screw back on the cap that `uncap` holds aside.
+
+It needs nothing from `uncap` but the two grips, so it may come any time later. Give both tasks the
+same `cap_offset` and `finger_stroke`.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from ..config import AUX_JAW, BASE_JAW, HandConfig
+from ..guard import GRIP_BITE_MM
+from ..primitives import Sequence
+from ._cap_rows import Closing, carry_back, expect, retract, screw_on
+
+
+@dataclass
+class Config(Closing):
+    label: str = "Recap"
+    scene: str = "bottle"
+    follows: str = "uncap"
+
+
+def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
+    cfg = cfg or Config()
+    # An empty jaw fails within a millimetre, before anything else has moved.
+    bite = start_mm - GRIP_BITE_MM
+    rows = [
+        expect(hand, cfg, "the cap from uncap", AUX_JAW, bite[:, AUX_JAW], {"radius": AUX_JAW}),
+        expect(hand, cfg, "the bottle from uncap", BASE_JAW, bite[:, BASE_JAW]),
+        *carry_back(hand, cfg),
+        *screw_on(hand, cfg),
+        retract("present"),
+    ]
+    return cfg.sequence(rows, hand, start_mm)
