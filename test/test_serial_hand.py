@@ -1,5 +1,7 @@
 """The serial hand against the emulator, in lockstep."""
 
+import time
+
 import pytest
 from emulated import Bench, cap_came_off_and_went_back
 
@@ -25,6 +27,22 @@ def test_a_tick_is_one_sync_read_and_one_sync_write():
     bench.sent.clear()
     bench.tick(0.2)
     assert [packet.code for packet in bench.sent] == [0x82, 0x83] * 10
+
+
+@pytest.mark.parametrize(("fresh_s", "codes"), [(60, [0x83, 0x82]), (0.0101, [0x82, 0x83, 0x82])])
+def test_a_fast_loop_asks_ahead_and_asks_again_after_a_pause(monkeypatch, fresh_s, codes):
+    monkeypatch.setattr("cartesian_hand_ros.hardware.serial_hand.FRESH_S", fresh_s)
+    bench = Bench(control_hz=200).start()
+    bench.aim({BASE_LEFT: 10.0})
+    assert not bench.tick(1)
+    time.sleep(0.02)
+    bench.sent.clear()
+    bench.tick()
+    assert [packet.code for packet in bench.sent] == codes
+    assert bench.position[BASE_LEFT] == pytest.approx(10, abs=0.05)
+    bench.guard.set_torque(False)
+    bench.guard.set_torque(True)
+    assert not bench.tick(0.1)
 
 
 def test_cap_finishes_with_replies_lost_corrupt_and_late():

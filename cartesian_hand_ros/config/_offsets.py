@@ -48,7 +48,7 @@ def load_calibration(
         return None
     entry = entries[name] if isinstance(entries[name], dict) else {"offsets": entries[name]}
     if (version := entry.get("version", VERSION)) != VERSION:
-        raise HandError(f"{path} holds version {version!r} for {name}; update this package")
+        raise HandError(f"{path} has version {version!r} for {name}, but only {VERSION} is known")
     offsets = entry.get("offsets")
     if not isinstance(offsets, list) or len(offsets) != n_dof or not all(map(_is_count, offsets)):
         raise _damaged(path, f"{name} needs {n_dof} whole numbers as its offsets")

@@ -41,6 +41,7 @@ class Bus:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.noise = 0
+        self.pending: tuple[list[int], range] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -59,8 +60,17 @@ class Bus:
         return self._ask(Packet(servo_id, Instruction.WRITE, bytes((address,)) + data), 0)
 
     def sync_read(self, ids: Collection[int], span: range) -> dict[int, Packet]:
+        self.request(ids, span)
+        return self.collect()
+
+    def request(self, ids: Collection[int], span: range) -> None:
+        """Start a sync read, whose replies are lost unless `collect` is the next call."""
         self._send(Packet(BROADCAST, Instruction.SYNC_READ, bytes((span.start, len(span), *ids))))
-        return self._receive(list(ids), len(span))
+        self.pending = list(ids), span
+
+    def collect(self) -> dict[int, Packet]:
+        pending, self.pending = self.pending, None
+        return self._receive(pending[0], len(pending[1])) if pending else {}
 
     def sync_write(self, address: int, data: Mapping[int, bytes]) -> None:
         """Write as many bytes to each servo. None of them replies."""
@@ -136,6 +146,7 @@ class Bus:
         return self._receive([request.servo_id], size).get(request.servo_id)
 
     def _send(self, request: Packet) -> None:
+        self.collect()  # there is one wire, so nothing may be sent while replies are on it
         with self._link():
             self.port.reset_input_buffer()
             self.port.write(request.encode())

@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 # the torque switch, or heat and current. No two are as long, so that a late reply is known as one.
 SPANS = (range(40, 58), range(48, 71), range(40, 59), range(47, 71), range(40, 60), range(46, 71))
 REPLY_S, HUSH_S, RETRY_S = 0.02, 0.12, 0.3
+FRESH_S = 0.015  # how long before a tick its read may have been asked for
 STOP_SHIFT_MM = 1.5
 LATCHED = Alarm.OVERCURRENT | Alarm.OVERLOAD
 
@@ -56,7 +57,7 @@ class SerialHand:
         self.servos = [Servo(config, dof) for dof in range(N_DOF)]
         self._reconnect = reconnect
         self._calibration = load_calibration(config.name)
-        self._spans = cycle(SPANS)
+        self._spans, self._span, self._asked_at = cycle(SPANS), SPANS[0], 0.0
         self._powered = True
         self._fault = ""
         self._ticks_to_retry = 0
@@ -136,6 +137,8 @@ class SerialHand:
             self._send(bus)
             if inspect and not any(servo.lost for servo in self.servos):
                 self._take_over(bus)
+            if 2 / self.config.control_hz < FRESH_S:  # too short a tick to spend waiting
+                self._ask(bus)
         except HandError as error:
             self._fail(error)
 
@@ -143,10 +146,15 @@ class SerialHand:
         # When all fall silent at once, it is more often this computer that is busy than the hand.
         hushed = all(servo.silent and not servo.lost for servo in self.servos)
         bus.wait_at_most(max(2 / self.config.control_hz, HUSH_S if hushed else REPLY_S))
-        span, asked_at = next(self._spans), monotonic()
-        replies = bus.sync_read(self.config.servo_ids, span)
+        if not bus.pending or monotonic() - self._asked_at > FRESH_S:
+            self._ask(bus)
+        replies = bus.collect()
         for servo in self.servos:
-            servo.hear(replies.get(servo.id), span, asked_at)
+            servo.hear(replies.get(servo.id), self._span, self._asked_at)
+
+    def _ask(self, bus: Bus) -> None:
+        self._span, self._asked_at = next(self._spans), monotonic()
+        bus.request(self.config.servo_ids, self._span)
 
     def _send(self, bus: Bus) -> None:
         """A goal might switch a servo's torque on, so a limp one gets none."""

@@ -16,8 +16,8 @@ from ..flow.station import Station
 from ..hardware.inspection import find_hand, survey
 from ..hardware.serial_hand import SerialHand
 from .diagnostics import Health
-from .hand_node import HandServer
-from .serving import serve, setting, wall_timer
+from .hand_node import HandServer, rate_setting, silence_setting
+from .serving import prefix_setting, serve, setting, wall_timer
 from .units import NANOSECONDS
 
 
@@ -64,17 +64,12 @@ class Driver(LifecycleNode):
             raise HandError("the driver's backend is serial; the sim node has the others")
         self._hand = setting(self, "hand", "", "The hand's name; empty for the one that answers")
         self._port = setting(self, "port", "", "The serial device; empty to search for it")
-        self._hz = setting(self, "control_hz", 0.0, "Ticks a second; 0 for the hand's own")
-        self._prefix = setting(self, "prefix", "", "Put before every joint and frame name")
-        self._silence_s = setting(
-            self, "silence_timeout", 0.5, "Seconds until a silent commander's lease ends"
-        )
-        autostart = setting(self, "autostart", "true", "Configure and activate at once").lower()
-        if autostart not in ("true", "false"):
-            raise HandError(f"parameter autostart must be true or false, got {autostart!r}")
+        self._hz = rate_setting(self)
+        self._prefix = prefix_setting(self)
+        self._silence_s = silence_setting(self, 0.5)
         self._server: DriverServer | None = None
         self._refusal: HandError | None = None
-        self._starting = autostart == "true"
+        self._starting = setting(self, "autostart", True, "Configure and activate at once")
         logging.getLogger(hardware.__name__).addHandler(_ToRos(self))
         if self._starting:
             for transition in (self.trigger_configure, self.trigger_activate):
