@@ -1,5 +1,6 @@
 """The one runner. It does no I/O: it yields requests, and is sent their answers."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -49,7 +50,7 @@ class Run:
     """Iterate `requests` to the end, or call `abort`; then read `results`.
 
     Each env has its own cursor. Those at the earliest action run it together, and the others
-    stand still meanwhile.
+    stand still meanwhile. One that takes over `most_seconds` of task time fails alone.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Run:
         task_observer: Observer | None = None,
         debugger: Debugger | None = None,
         resume: Snapshot | None = None,
+        most_seconds: float | None = None,
     ) -> None:
         self._plan, self._observer, self._debugger, self._resume = (
             plan,
@@ -65,6 +67,7 @@ class Run:
             debugger,
             resume,
         )
+        self._most_ticks = most_seconds and math.ceil(most_seconds * plan.rig.hand.control_hz)
         self._state = plan.rig.state
         self._envs = [Env(Cursor(plan.task)) for _ in self._state.reading.position_mm]
         self._rollback_targets = rollback_targets(plan.task)
@@ -85,7 +88,8 @@ class Run:
                 index, [n for n in waiting if self._envs[n].cursor.index == index]
             )
         through = [n for n in everyone if not self._envs[n].cursor.failure]
-        yield from self._judge(len(self._plan.steps), self._plan.task.goals, through)
+        final_goals = [*self._plan.task.goals, *self._plan.benchmark]
+        yield from self._judge(len(self._plan.steps), final_goals, through)
         for number, env in enumerate(self._envs):
             self._conclude(number, env.cursor.failure or (env.trouble[1] if env.trouble else ""))
 
@@ -104,6 +108,22 @@ class Run:
     def results(self) -> list[RunResult]:
         return [env.result for env in self._envs if env.result]
 
+    @property
+    def policy(self) -> Policy | None:
+        """The one that is running."""
+        return self._drive.policy if self._drive else None
+
+    def share_done(self) -> float:
+        """A rough mean of the envs' progress, from a few of them."""
+        drive, sample = self._drive, range(0, len(self._envs), max(1, len(self._envs) // 16))
+        actions = 0.0
+        for number in sample:
+            cursor = self._envs[number].cursor
+            actions += len(self._plan.steps) if cursor.finished else cursor.index
+            if drive and not cursor.finished:
+                actions += 1 if number in drive.endings else drive.report(number).progress
+        return min(1, actions / len(sample) / max(1, len(self._plan.steps)))
+
     def progress(self) -> Progress:
         """Of the first env. It goes back only when the flow does."""
         cursor, steps = self._envs[0].cursor, self._plan.steps
@@ -115,6 +135,10 @@ class Run:
         return Progress(
             steps[cursor.index].config.name, report.row if report else "", share, cursor.retry
         )
+
+    def measured(self) -> dict[str, float]:
+        """What the first env has measured so far."""
+        return self._envs[0].measured | (self._drive.report(0).measured if self._drive else {})
 
     def _attempt(self, index: int, envs: list[int]) -> Asking[None]:
         step = self._plan.steps[index]
@@ -154,7 +178,11 @@ class Run:
             yield from self._follow(policy, envs)
 
     def _follow(self, policy: Policy, envs: list[int]) -> Asking[None]:
-        self._drive = drive = Drive(policy, self._state, envs)
+        expiring = defaultdict(list)
+        if self._most_ticks:
+            for number in envs:
+                expiring[max(1, int(self._most_ticks) - self._envs[number].ticks)].append(number)
+        self._drive = drive = Drive(policy, self._state, envs, expiring)
         begins, self._begins_action = self._begins_action, False
         yield from drive.requests(begins)
         self._account(drive)

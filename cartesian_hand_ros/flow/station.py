@@ -115,7 +115,7 @@ class Station:
                 if begins_action:
                     self.begin_action(envs)
                 if self.hand.real_time:
-                    self._await_tick()
+                    self.await_tick()
                 self.guard.tick(envs)
             case Check(goal):
                 return self._check(goal)
@@ -138,7 +138,7 @@ class Station:
             why = explain(error)
             return Verdict(torch.zeros_like(self.guard.state.contact[:, 0]), lambda _: why)
 
-    def _await_tick(self) -> None:
+    def await_tick(self) -> None:
         """A late tick is not made up for, since a burst of reads would look like a stall."""
         time.sleep(max(0.0, self._next_tick_s - time.monotonic()))
         period_s = 1 / self.hand.config.control_hz

@@ -60,7 +60,7 @@ class Sequence:
             raise TaskError(f"start_mm must have shape [N, {N_DOF}], got {list(start_mm.shape)}")
         start_mm, device = start_mm.float(), start_mm.device
         self.rows = list(rows)
-        self.hand = hand
+        self.hand, self.start_mm = hand, start_mm
         assembly = Assembly(
             hand, start_mm, travel_torque, approach_torque, approach_speed, stall_fallback
         )
@@ -88,6 +88,11 @@ class Sequence:
             torch.tensor(list(Event), device=device)[:, None, None]
         )
         self._end = len(assembly.instructions)
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """What the rows became. A state's `counter` is an index into these."""
+        return self._instructions[:-1]
 
     def initial_state(self, observation: Observation) -> SequenceState:
         position, take = observation.position_mm.float(), self._arrays.from_tensor
@@ -118,7 +123,7 @@ class Sequence:
         )
 
     def step(self, observation: Observation, state: SequenceState) -> tuple[Action, SequenceState]:
-        xp, from_tensor, to_tensor, _ = self._arrays
+        xp, from_tensor, to_tensor = self._arrays[:3]
         position, contact = (
             from_tensor(observation.position_mm.float()),
             from_tensor(observation.contact),
