@@ -7,6 +7,7 @@ import rclpy
 from cartesian_hand.action import RunTask
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from ..errors import HandError
@@ -44,38 +45,49 @@ def send(
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
     client = ActionClient(node, RunTask, "run_task")
+    try:
+        goal = RunTask.Goal(task=task, flow=flow, scene=scene, overrides=list(overrides))
+        return follow_goal(node, client, goal, wait_s, on_progress, cancelled)
+    finally:
+        client.destroy()
+        node.destroy_node()
+        context.shutdown()
+
+
+def follow_goal(
+    node: Node,
+    client: ActionClient,
+    goal: RunTask.Goal,
+    wait_s: float,
+    on_progress: Callable[[Progress], None],
+    cancelled: Callable[[], bool],
+) -> RunResult:
+    """`cancelled` is called after every spin, so that the caller can attend to other things."""
     name = node.resolve_service_name("run_task")
 
     def spin_until(ready: Callable[[], bool], seconds: float) -> bool:
         deadline = monotonic() + seconds
         while not ready() and monotonic() < deadline:
-            executor.spin_once(timeout_sec=0.02)
+            node.executor.spin_once(timeout_sec=0.02)
+            cancelled()
         return ready()
 
-    try:
-        if not spin_until(lambda: client.server_is_ready() or cancelled(), wait_s):
-            raise HandError(f"no executor served {name} within {wait_s:g} s; start one with `up`")
-        if cancelled():
-            return RunResult(False, False, "", "cancelled")
-        goal = RunTask.Goal(task=task, flow=flow, scene=scene, overrides=list(overrides))
-        sent = client.send_goal_async(
-            goal, lambda news: on_progress(progress_from_message(news.feedback))
-        )
-        if not spin_until(sent.done, ACCEPT_S):
-            raise HandError(f"{name} did not take the goal within {ACCEPT_S:g} s")
-        ended, cancelling = sent.result().get_result_async(), None
-        while not spin_until(ended.done, 0.02):
-            if cancelled() and cancelling is None:
-                cancelling = sent.result().cancel_goal_async()
-            if not spin_until(lambda: client.server_is_ready() or ended.done(), GONE_S):
-                return RunResult(
-                    False, False, "", "the executor went away; the hand halts by itself"
-                )
-        result = ended.result().result
-        if result.refused:
-            raise HandError(result.reason)
-        return result_from_message(result)
-    finally:
-        client.destroy()
-        node.destroy_node()
-        context.shutdown()
+    if not spin_until(lambda: client.server_is_ready() or cancelled(), wait_s):
+        raise HandError(f"no executor served {name} within {wait_s:g} s; start one with `up`")
+    if cancelled():
+        return RunResult(False, False, "", "cancelled")
+    sent = client.send_goal_async(
+        goal, lambda news: on_progress(progress_from_message(news.feedback))
+    )
+    if not spin_until(sent.done, ACCEPT_S):
+        raise HandError(f"{name} did not take the goal within {ACCEPT_S:g} s")
+    ended, cancelling = sent.result().get_result_async(), None
+    while not spin_until(ended.done, 0.02):
+        if cancelled() and cancelling is None:
+            cancelling = sent.result().cancel_goal_async()
+        if not spin_until(lambda: client.server_is_ready() or ended.done(), GONE_S):
+            return RunResult(False, False, "", "the executor went away; the hand halts by itself")
+    result = ended.result().result
+    if result.refused:
+        raise HandError(result.reason)
+    return result_from_message(result)

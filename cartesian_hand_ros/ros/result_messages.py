@@ -32,6 +32,10 @@ def event_to_message(event: TaskEvent) -> msg.TaskEvent:
     return _with_retry(msg.TaskEvent, event)
 
 
+def event_from_message(message: msg.TaskEvent) -> TaskEvent:
+    return TaskEvent(message.kind, message.flow, message.action, message.reason, _retry(message))
+
+
 def result_to_message(result: RunResult) -> RunTask.Result:
     measured = zip(result.measured, to_metres(result.measured.values()), strict=True)
     parts = {
