@@ -1,6 +1,8 @@
 """The user's folder: their tasks, flows, scenes, hands and calibration."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,12 +32,18 @@ def files_by_name(shipped: Path, folder: str, *suffixes: str) -> dict[str, Path]
 
 def save(path: Path, content: bytes, *, overwrite: bool = False) -> None:
     """Write a file whole or not at all."""
+    with saving(path, overwrite=overwrite) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def saving(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yields a draft to write, which becomes `path` if the block ends without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         draft = Path(scratch, path.name)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
+        yield draft
+        with draft.open("rb") as file:
             os.fsync(file.fileno())
         if overwrite:
             draft.replace(path.resolve())

@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from ..errors import UnknownNameError
+from ..errors import HandError, UnknownNameError
 from ..results import TaskEvent
 from ._display import Display, conclude, interruptions
 from ._options import Settings, parse
@@ -32,27 +32,46 @@ def run(
     port: str | None = None,
     seed: int | None = None,
     control_hz: float | None = None,
+    device: str | None = None,
     settings: Settings = (),
     from_snapshot: Path | None = None,
+    benchmark: bool = False,
     debug: bool = False,
+    plot: Path | None = None,
+    video: Path | None = None,
+    video_speed: float = 1.0,
+    overwrite: bool = False,
     json: bool = False,
 ) -> int:
     """Run a task or a flow in this process. Ctrl-C cancels; Enter raises the outside signal.
 
     Args:
         task: A task or a flow, by name or file.
-        backend: mujoco, or serial for a real hand.
+        backend: mujoco, warp, or serial for a real hand.
         scene: The simulated scene, by name or file. By default, the task's own.
         hand: The hand's name. By default sim, or the real hand that answers.
         port: The real hand's serial device. By default, it is searched for.
         seed: Draw the scene at random. Without a seed, the scene is the nominal one.
         control_hz: Control ticks a second. By default, the hand's own.
+        device: Where warp runs: cpu or cuda. By default a GPU, if there is one.
         settings: Change a field of the task's Config. Repeatable.
         from_snapshot: Resume a flow from a snapshot that one of its actions saved.
+        benchmark: Also judge the flow's benchmark.goals, as evaluate does.
         debug: When the flow fails, offer to retry, skip, jump or abort.
+        plot: Save each joint's goal, position and effort over time, as .png, .svg or .pdf.
+        video: Save a video of the simulation, as .gif or, with ffmpeg, .mp4.
+        video_speed: How many times faster than real time the video plays.
+        overwrite: Let the plot and the video replace files that exist.
         json: Print the result as one JSON object.
     """
     import torch
+
+    from .. import traces
+
+    if video and backend == "serial":
+        raise HandError("a video is of a simulation; a real hand has only --plot")
+    if video:
+        traces.choose_renderer()
 
     from .. import backends
     from ..flow.job import parse_overrides
@@ -66,6 +85,8 @@ def run(
 
     def on_tick(running: "Run", station: "Station") -> None:
         nonlocal shown
+        if plot or video:
+            record.on_tick(running, station)
         if cancelled():
             raise CancelledError("cancelled")
         if monotonic() - shown > REFRESH_S:
@@ -75,6 +96,7 @@ def run(
                 station.guard.signal()
 
     def tell(event: TaskEvent) -> None:
+        record.on_event(event)
         if event.kind == "saved":
             display.say(f"saved {event.reason}")
         elif event.kind == "retry":
@@ -84,22 +106,26 @@ def run(
         with display.paused(), interruptions(raising=True):
             return _ask_what_next(cursor)
 
-    with interruptions() as cancelled, Display(task) as display:
-        [result] = backends.run(
-            task,
-            backend=backend,
-            scene=scene,
-            hand=hand,
-            port=port,
-            seed=seed,
-            control_hz=control_hz,
+    with traces.recording(plot, video, video_speed=video_speed, overwrite=overwrite) as record:
+        with interruptions() as cancelled, Display(task) as display:
+            [result] = backends.run(
+                task,
+                backend=backend,
+                scene=scene,
+                hand=hand,
+                port=port,
+                seed=seed,
+                control_hz=control_hz,
+                device=device,
             overrides=overrides,
-            from_snapshot=from_snapshot,
-            task_observer=tell,
-            debugger=consult if debug else None,
-            on_tick=on_tick,
-        )
-    return conclude(result, json)
+            benchmark=benchmark,
+                from_snapshot=from_snapshot,
+                task_observer=tell,
+                debugger=consult if debug else None,
+                on_tick=on_tick,
+            )
+        record.describe(task, result)
+        return conclude(result, json)
 
 
 def _enter_was_pressed() -> bool:
