@@ -12,6 +12,11 @@ from .errors import UnknownNameError
 from .hand import HandState
 
 Span = Literal["flow", "action"]
+SPIN = "spin"
+
+
+def stroke_signal(joint: str) -> str:
+    return f"{joint}/out"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +52,18 @@ class Thing:
     - `base_grip`, `aux_grip`: that of the weaker finger, so above zero only when it is pinched
     - `threaded`, on a threaded part: 1 while it is on its thread, else 0
     - `clearance`, on a threaded part: its height above where the thread lets go of it
+    - `spin`, where it is tracked: the angle about its own z, counting whole turns
+    - `JOINT/out`, for a part with limits: 1 from reaching the high one until back at the low one
+
+    `gaps` says why perception lacks, just now, what it usually has: the `pose`, the `bounding box`,
+    a `joint NAME` or the robot's `end effector`.
     """
 
     pose: Tensor | None = None
     box: Tensor | None = None
     joints: Mapping[str, Quantity] = field(default_factory=dict)
     signals: Mapping[str, Quantity] = field(default_factory=dict)
+    gaps: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

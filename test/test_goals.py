@@ -235,6 +235,9 @@ ON_OBJECTS = [
     "lifted_clear, object_name: part, min_height: 1",
     "on_thread, object_name: part",
     "off_thread, object_name: part",
+    "screwed, object_name: part, direction: in, min_angle: 1",
+    "rolled, object_name: part, angle: 1",
+    "strokes_at_least, object_name: part, joint_name: thread",
 ]
 SERVICE = "service, service_name: /camera/check, extra_parameters: {area: 1e-7, label: é}"
 
@@ -242,6 +245,7 @@ SERVICE = "service, service_name: /camera/check, extra_parameters: {area: 1e-7, 
 def filled(value):
     quantity = recorded((value, value))
     names = ["threaded", "clearance", "base_grip", "aux_grip", "base_force", "aux_force"]
+    names += ["spin", "thread/out"]
     pose, box = torch.full((1, 7), value), torch.full((1, 2, 3), value)
     thing = Thing(pose, box, {"thread": quantity}, dict.fromkeys(names, quantity))
     return replace(world(1, pose, part=thing, tray=thing), hand=hand((value,) * 4))

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from .. import files
 from ..errors import suggest
 from ..files import Strict, refusal
+from ..world import SPIN, stroke_signal
 from .numbers import (
     ZERO,
     Amount,
@@ -86,6 +87,17 @@ class Part(Strict):
         return self
 
 
+class Ratchet(Strict):
+    """Lets a threaded object spin outwards without unscrewing, unless it is pressed down."""
+
+    force: Annotated[Number, within(1, 1000, " N")]
+    """The press that makes it grip."""
+    travel: Annotated[Number, within(0.0005, 0.02, " m")] = 0.002
+    """How far it sinks, against a spring."""
+    torque: Annotated[Number, within(0.001, 100, " N m")] = 0.01
+    """What it takes to spin it."""
+
+
 class Thread(Strict):
     """A right-hand thread along the object's z. The object's origin sits on the thread."""
 
@@ -102,11 +114,14 @@ class Thread(Strict):
     """Of the seat that it rests on when it is loose."""
     play: Length = 0.003
     """How far off its seat it may be and still catch."""
+    ratchet: Ratchet | None = None
 
     @model_validator(mode="after")
     def _starts_on(self) -> Self:
         if bounds(self.start)[1] >= bounds(self.turns)[0]:
             raise refusal([(["start"], "must be less than turns")])
+        if self.ratchet and bounds(self.ratchet.torque)[1] >= bounds(self.torque)[0]:
+            raise refusal([(["ratchet", "torque"], "must be less than the thread's, to slip")])
         return self
 
 
@@ -125,6 +140,10 @@ class Object(Strict):
     mjcf: Mjcf | None = None
     thread: Thread | None = None
     fixed: bool = False
+    relative_to: Name | None = None
+    """An earlier object, in whose frame and at whose scale this one starts. They are not joined."""
+    track_spin: bool = False
+    """Whether to record how far it turns about its own z."""
     position: Position = ZERO
     """Of its origin. With a thread, this is where it is when tight, in the parent's frame."""
     rotation: Rotation = ZERO
@@ -153,6 +172,10 @@ class Object(Strict):
             raise refusal(([name], "cannot be given with mjcf") for name in clashing)
         if self.thread and self.fixed:
             raise refusal([(["fixed"], "an object on a thread cannot be fixed; fix its parent")])
+        if self.thread and self.relative_to not in (None, self.thread.parent):
+            raise refusal([(["relative_to"], "can only be the thread's parent")])
+        if self.fixed and self.track_spin:
+            raise refusal([(["track_spin"], "a fixed object cannot spin")])
         if self.thread and THREAD in self.parts:
             raise refusal([(["parts", THREAD], "the thread's own joint has this name")])
         earlier: list[str] = []
@@ -169,5 +192,14 @@ class Object(Strict):
         return [*own, THREAD] if self.thread else [*own]
 
     @property
+    def limited_parts(self) -> list[str]:
+        return [name for name, part in self.parts.items() if part.limits]
+
+    @property
     def signals(self) -> tuple[str, ...]:
-        return CONTACT_SIGNALS + THREAD_SIGNALS if self.thread else CONTACT_SIGNALS
+        return (
+            *CONTACT_SIGNALS,
+            *(THREAD_SIGNALS if self.thread else ()),
+            *([SPIN] if self.track_spin else ()),
+            *map(stroke_signal, self.limited_parts),
+        )

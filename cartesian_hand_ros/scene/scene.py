@@ -1,8 +1,10 @@
 """A scene: the hand, what carries it, the objects round it, and what tasks must achieve there."""
 
+import json
 import math
 import random
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self, get_args
 
 import torch
@@ -10,9 +12,9 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from torch import Tensor
 
 from ..config import JOINTS, N_DOF
-from ..errors import HandError, suggest
+from ..errors import HandError, UnknownNameError, suggest
 from ..files import Count, Strict, refusal
-from ..goals import AnyGoal
+from ..goals import AnyGoal, Goal
 from ..hand import HandState
 from ..world import History, Quantity, Span, Thing, WorldState
 from .numbers import (
@@ -26,6 +28,7 @@ from .numbers import (
     Range,
     Rate,
     Rotation,
+    bounds,
     resolve,
     within,
 )
@@ -42,7 +45,14 @@ def _known_joint(name: str) -> str:
     return name
 
 
+def _occasion(key: str) -> str:
+    if not re.fullmatch(r"[^ =]+( \w+=(true|false|-?(0|[1-9][0-9]{0,9})(\.[0-9]+)?))*", key):
+        raise ValueError("expected a task's name, and then any settings, as in 'task cw=false'")
+    return key
+
+
 JointName = Annotated[str, AfterValidator(_known_joint)]
+Occasion = Annotated[str, AfterValidator(_occasion)]
 
 
 class HandSetup(Strict):
@@ -116,8 +126,8 @@ class Scene(Strict):
     place_target: Name | None = None
     """Where `place` goes, if nothing else says."""
     camera: Camera = Camera()
-    goals: dict[str, list[AnyGoal]] = Field(default={})
-    """By task."""
+    goals: dict[Occasion, list[AnyGoal]] = Field(default={})
+    """By task, or by task and settings: `screwdriver cw=false`."""
 
     @field_validator("version")
     @classmethod
@@ -138,8 +148,34 @@ class Scene(Strict):
             if item.thread and (parent := item.thread.parent) not in earlier:
                 message = f"{parent!r} is not an earlier object; {suggest(parent, earlier)}"
                 raise refusal([(["objects", name, "thread", "parent"], message)])
+            if (other := item.relative_to) and other not in earlier:
+                message = f"{other!r} is not an earlier object; {suggest(other, earlier)}"
+                raise refusal([(["objects", name, "relative_to"], message)])
+            if other and self.objects[other].thread:
+                message = f"{other!r} is on a thread; name the thread's parent"
+                raise refusal([(["objects", name, "relative_to"], message)])
+            if other and item.mjcf and bounds(self.objects[other].scale) != (1, 1):
+                message = f"{other!r} has a scale, which an object from MJCF cannot take on"
+                raise refusal([(["objects", name, "relative_to"], message)])
             earlier.append(name)
         return self
+
+    def goals_for(self, task: str, settings: Mapping[str, Any]) -> list[Goal] | None:
+        """Of the task's entries whose settings all hold, the one that names the most."""
+        fitting: dict[str, int] = {}
+        for key in self.goals:
+            name, *pairs = key.split(" ")
+            if name != task:
+                continue
+            wanted = dict(pair.split("=") for pair in pairs)
+            for field in wanted.keys() - settings.keys():
+                raise UnknownNameError(f"field in the scene's goals for {task},", field, settings)
+            if all(
+                (torch.as_tensor(settings[field]) == json.loads(value)).all()
+                for field, value in wanted.items()
+            ):
+                fitting[key] = len(wanted)
+        return list(self.goals[max(fitting, key=fitting.__getitem__)]) if fitting else None
 
     def sample(self, seed: int | None) -> dict[str, float]:
         """The value of each range, by its path in the file. No seed gives the nominal ones."""

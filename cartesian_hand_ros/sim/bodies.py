@@ -10,11 +10,13 @@ import numpy as np
 
 from ..model.mujoco_xml import add, section
 from ..scene import Scene
-from ..scene.objects import THREAD, Object, Part, Thread
+from ..scene.objects import THREAD, Object, Part, Ratchet, Thread
 from ..scene.shapes import Shape
 
 CATCH_RAD = 0.05  # a thread catches this far inside where it lets go, so that it cannot flutter
 SEAT_GAP_M = 0.0002  # under a threaded object, so that the two touch only when it is loose
+RATCHET_GRIPS = 0.75  # of its travel
+RATCHET_RETURN_S = 0.05  # any quicker, and its spring would toss a loose cap
 SEATED = 2  # the contact bit that only threaded objects and their seats have
 
 
@@ -33,15 +35,29 @@ def quaternion(rotation: Iterable[SupportsFloat]) -> np.ndarray:
     return result
 
 
+def scaled_objects(scene: Scene) -> dict[str, Object]:
+    """The scene's objects, each having taken on the scale of the one that it is relative to."""
+    objects = dict(scene.objects)
+    for name, item in scene.objects.items():
+        if item.relative_to:
+            scale = float(objects[item.relative_to].scale)
+            position = floats(item.position, 1 if item.thread else scale)  # a thread scales its own
+            scaled = {"position": position, "scale": float(item.scale) * scale}
+            objects[name] = item.model_copy(update=scaled)
+    return objects
+
+
 def add_objects(root: Element, scene: Scene, visual: bool) -> None:
     bodies: dict[str, Element] = {}
-    for name, item in scene.objects.items():
+    frames: dict[str | None, Element] = {None: section(root, "worldbody")}
+    objects = scaled_objects(scene)
+    for name, item in objects.items():
+        place = {"pos": floats(item.position), "euler": floats(item.rotation)}
+        frames[name] = add(frames[item.relative_to], "frame", **place)
         body = bodies[name] = add(
-            section(root, "worldbody"),
+            frames[name],
             "body",
             name=body_name(name),
-            pos=floats(item.position),
-            euler=floats(item.rotation),
             simple="false",  # a simple body's model has other sizes, which not every draw might
         )
         if not item.fixed:
@@ -56,7 +72,7 @@ def add_objects(root: Element, scene: Scene, visual: bool) -> None:
             pair = {"body1": parent.get("name"), "body2": body_name(name, part_name)}
             add(section(root, "contact"), "exclude", **pair)
         if item.thread:
-            scale = float(scene.objects[item.thread.parent].scale)
+            scale = float(objects[item.thread.parent].scale)
             _add_thread(root, bodies[item.thread.parent], scale, name, item, item.thread)
 
 
@@ -117,6 +133,8 @@ def _add_thread(
     nut, lead = body_name(name, THREAD), float(thread.pitch) / math.tau
     catch = float(thread.turns) * math.tau - CATCH_RAD
     frame = add(parent, "frame", pos=floats(item.position, scale), euler=floats(item.rotation))
+    if thread.ratchet:
+        frame = _add_ratchet(frame, nut, thread.ratchet)
     add(frame, "site", name=f"{nut}/mouth", pos=(0, 0, catch * lead), euler=(0, 0, catch), group=3)
     body = add(frame, "body", name=nut)
     add(body, "joint", name=nut, axis=(0, 0, 1), range=(0, 1e4), frictionloss=float(thread.torque))
@@ -146,3 +164,29 @@ def _add_thread(
         polycoef=(catch, 0, 0, 0, 0),
         active="false",
     )
+
+
+def _add_ratchet(frame: Element, nut: str, ratchet: Ratchet) -> Element:
+    """A sprung carrier for the whole thread, so that the mouth turns with what slips.
+
+    The limits of its hinge are the pawl, which `Ratchets` moves.
+    """
+    body = add(frame, "body", name=f"{nut}/ratchet")
+    add(body, "inertial", mass=0.02, pos=(0, 0, 0), diaginertia=(2e-5,) * 3)
+    slip = {"range": (0, 1e4), "frictionloss": float(ratchet.torque)}
+    add(body, "joint", name=f"{nut}/slip", axis=(0, 0, 1), **slip)
+    # Half of the force is preload.
+    grips_at = RATCHET_GRIPS * float(ratchet.travel)
+    stiffness = float(ratchet.force) / (2 * grips_at)
+    add(
+        body,
+        "joint",
+        name=f"{nut}/sink",
+        type="slide",
+        axis=(0, 0, -1),
+        range=(0, float(ratchet.travel)),
+        stiffness=stiffness,
+        springref=-grips_at,
+        damping=stiffness * RATCHET_RETURN_S,
+    )
+    return body

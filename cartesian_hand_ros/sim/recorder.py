@@ -10,6 +10,7 @@ from ..scene import Scene
 from ..world import History, Quantity, Span
 from .assembly import CONTACTS_PER_PAD
 from .bodies import body_name
+from .gauges import Gauges
 from .stepper import Array, Mask, Stepper
 from .threads import Threads, threads_of
 
@@ -34,6 +35,7 @@ class Recorder:
         contacts = stepper.data("sensordata")[:, : int(np.prod(shape[1:]))]
         self._normal_forces = contacts.reshape(shape)[..., 0]
         grippers = [(name, gripper) for name in objects for gripper in ("base", "aux")]
+        self._gauges = Gauges(stepper, scene)
         self._keys: list[Key] = [
             *((scene.robot, "joints", joint) for joint in JOINTS),
             *((name, "joints", joint) for name, joint in joints),
@@ -41,6 +43,7 @@ class Recorder:
             *((name, "signals", f"{gripper}_grip") for name, gripper in grippers),
             *((name, "signals", "threaded") for name in threads_of(scene)),
             *((name, "signals", "clearance") for name in threads_of(scene)),
+            *((name, "signals", signal) for name, signal in self._gauges.signals),
         ]
 
         def table(value: float = 0.0) -> Array:
@@ -48,7 +51,8 @@ class Recorder:
 
         self._zero, self._one = table()[:1], table(1.0)[:1]
         self._loss_ticks = table(max(1, round(LOSS_S / period_s)))[:1]
-        self.now = self._measure()
+        self.now = table()
+        self.now[...] = self._measure()
         # Ticks at zero. What has been zero from the start was never lost.
         self._absent = stepper.xp.where(self.now > 0, table(), table(np.inf))
         self._spans = {
@@ -68,6 +72,8 @@ class Recorder:
         left, right = pads[:, :, 0], pads[:, :, 1]
         joints = self._qpos[:, self._joints]
         columns = [joints, left + right, xp.minimum(left, right), threads.on, threads.clearance]
+        if count := len(self._gauges.signals):
+            columns.append(self._gauges.read(self.now[:, -count:]))
         return xp.concatenate(columns, 1)
 
     def record(self, envs: Mask) -> None:

@@ -1,0 +1,76 @@
+"""Draw a syringe's plunger out in several strokes, and then push it home.
+
+The barrel stays in the base jaw, plunger up.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from ..config import AUX_FINGERS, AUX_JAW, BASE_FINGERS, BASE_JAW, HandConfig, Z
+from ..primitives import Hold, Loop, Move, Probe, Row, Sequence, floored_effort, lift_effort
+from ._fields import RowConfig, mm, setting, torque
+from ._rows import let_go, push, take_hold
+
+SETTLE_S = 0.3
+
+
+@dataclass
+class Config(RowConfig):
+    label: str = "Draw syringe"
+    scene: str = "syringe"
+    clearance_z: float = mm(10.0, "the lowest z, with the aux jaw clear of the barrel", (2, 20))
+    pull_z: float = mm(25.0, "the z at which a pull ends", (10, 50))
+    pull_strokes: int = setting(2, "strokes", "how many pulls to make", (1, 4), (1, math.inf))
+    last_push_mm: float = mm(5.0, "how much further than the plunger to try to push", (2, 10))
+    jaw_opening: float = mm(25.0, "the aux jaw's half-gap between strokes", (10, 40))
+    aux_min_mm: float = mm(3.0, "the half-gap at which the aux jaw has missed", (0, 15))
+    reveal_s: float = setting(2.0, "s", "how long to wait when full, or for a signal", (0, 5))
+    squeeze_torque: float = torque(250.0, "the grip on the barrel and the plunger", (50, 400))
+    push_torque: float = torque(80.0, "for emptying; too much makes the grip slip", (50, 400))
+    lift_torque: float = torque(400.0, "for drawing", (100, 1000))
+
+
+def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
+    cfg = cfg or Config()
+    lift = lift_effort(hand, cfg.lift_torque)
+    lower = floored_effort(hand, Z, cfg.push_torque)
+    release = let_go(hand, AUX_JAW, cfg.jaw_opening, cfg.squeeze_torque)
+    pinch = take_hold({"plunger": AUX_JAW}, cfg.squeeze_torque, cfg.aux_min_mm)
+
+    def go(label: str, z: float, effort: float | Tensor = lift) -> list[Row]:
+        return [Move(label=label, goal={Z: z}, effort=effort), Hold(label=label, seconds=SETTLE_S)]
+
+    rows = [
+        Move(
+            label="height", goal={Z: cfg.clearance_z, (*BASE_FINGERS, *AUX_FINGERS): 0}, effort=lift
+        ),
+        *take_hold({"barrel": BASE_JAW}, cfg.squeeze_torque),
+        Loop(
+            count=cfg.pull_strokes,
+            rows=[release, *go("reach down", cfg.clearance_z), *pinch, *go("pull", cfg.pull_z)],
+        ),
+        Hold(label="full", seconds=cfg.reveal_s, interruptible=True),
+        Loop(
+            count=cfg.pull_strokes,
+            rows=[
+                release,
+                *go("reach up", cfg.pull_z + cfg.last_push_mm),
+                *pinch,
+                *push(hand, "push", cfg.clearance_z, cfg.push_torque),
+            ],
+        ),
+        Probe(
+            label="empty",
+            group=Z,
+            goal=cfg.clearance_z,
+            effort=lower,
+            creep=True,
+            measure={"empty_z": Z},
+        ),
+        Hold(label="rest", group=Z, goal=lambda m: m.empty_z, effort=lower),
+        release,
+    ]
+    return cfg.sequence(rows, hand, start_mm)
