@@ -7,7 +7,7 @@ from typing import Protocol
 from torch import Tensor
 
 from .config import HandConfig
-from .policy import Action
+from .policy import Action, Trip
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,7 @@ class Reading:
 
     `zeroed` says that the positions count from a trusted datum. `faults` gives, by env, why the
     hand cannot be commanded. `wrist` and `base` are the present poses, as in `Action`.
+    A real arm adds `mount`, the [N, 7] pose of its base frame, and a real base its `trip`.
 
     A real hand gives `orders` when it kept to those and not to the ones applied: at start-up, and
     when it was limp or had a fault. Its positions may then count from a new origin.
@@ -27,6 +28,8 @@ class Reading:
     wrist: Tensor | None = None
     base: Tensor | None = None
     orders: Action | None = None
+    mount: Tensor | None = None
+    trip: Trip | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,9 @@ class Hand(Protocol):
 
     def set_datum(self, stops_mm: Tensor) -> None:
         """From now on, count from the [N, J] positions where the joints met their stops."""
+
+    def settle_datum(self, proved: bool) -> None:
+        """A real hand saves a datum that has been `proved`, and trusts any other no longer."""
 
     def close(self) -> None:
         """Let go of the device. The joints keep their last orders."""

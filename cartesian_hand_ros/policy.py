@@ -29,6 +29,14 @@ class Action:
 
 
 @dataclass(frozen=True, slots=True)
+class Trip:
+    """How a base that finds its own way is getting on with its last target."""
+
+    ended: bool = False
+    failure: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Observation:
     """What a policy may know. The first three are [N, J], and `elapsed_ticks` is [N].
 
@@ -43,6 +51,7 @@ class Observation:
     orders: Action | None = None
     wrist: Tensor | None = None
     base: Tensor | None = None
+    trip: Trip | None = None
 
 
 class PolicyState(Protocol):

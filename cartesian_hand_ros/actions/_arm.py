@@ -13,6 +13,7 @@ from ..goals import Verdict
 from ..policy import Action, Observation, Policy, Report
 from ..pose import Pose, angle, distance
 from ..scene import Arm
+from ..scene.cell import RealArm
 from ._standing import Require, sustained
 from ._stereotype import Stage, Stereotype
 
@@ -27,17 +28,20 @@ LEASH_M, LEASH_S = 0.005, 0.3
 class Carrier(NamedTuple):
     """The arm, with its present [N, 7] wrist pose and its base's [N, 3] x, y and yaw."""
 
-    arm: Arm
+    arm: Arm | RealArm
     wrist: Tensor
     base: Tensor
 
 
 def carrier(stage: Stage) -> Carrier:
     scene, reading = stage.scene, stage.state.reading
-    if not (scene and scene.arm) or reading.wrist is None or reading.base is None:
+    arm = stage.cell.arm if stage.cell else scene.arm if scene else None
+    if not arm or reading.wrist is None or reading.base is None:
         where = f"the scene {scene.name} has none" if scene else "this hand is on none"
-        raise HandError(f"this action needs an arm, but {where}")
-    return Carrier(scene.arm, reading.wrist, reading.base)
+        raise HandError(
+            f"this action needs an arm, but {'the cell has none' if stage.cell else where}"
+        )
+    return Carrier(arm, reading.wrist, reading.base)
 
 
 def shifted(pose: Tensor, by: Tensor | Sequence[float]) -> Tensor:
@@ -85,6 +89,8 @@ class Travel:
     seconds: Tensor
     metres: Tensor
     control_hz: float
+    arrived_m: float = ARRIVED_M
+    blocked_s: float = BLOCKED_S
 
     def initial_state(self, observation: Observation) -> TravelState:
         assert observation.wrist is not None
@@ -98,15 +104,16 @@ class Travel:
         assert wrist is not None
         seconds = self.seconds.clamp(min=1 / self.control_hz)
         gap = _gap(wrist, self.path(state.share[:, None])[0])
-        advances = (state.share < 1) & (gap < LEASH_M + LEASH_S * self.metres / seconds)
+        leash = max(LEASH_M, 2 * self.arrived_m) + LEASH_S * self.metres / seconds
+        advances = (state.share < 1) & (gap < leash)
         share = (state.share + advances / (seconds * self.control_hz)).clamp(max=1)
 
         nearer = gap < state.gap_to_beat
         to_beat = torch.where(nearer, gap - PROGRESS_M, state.gap_to_beat)
         to_beat = torch.where(advances, torch.inf, to_beat)
         stuck_ticks = torch.where(advances | nearer, 0, state.stuck_ticks + 1)
-        arrived = (state.share == 1) & (gap <= ARRIVED_M)
-        failed = ~arrived & (stuck_ticks > BLOCKED_S * self.control_hz)
+        arrived = (state.share == 1) & (gap <= self.arrived_m)
+        failed = ~arrived & (stuck_ticks > self.blocked_s * self.control_hz)
 
         target, base = self.path(share[:, None])
         action = replace(sustained(observation, self.control_hz), wrist=target, base=base)
@@ -126,13 +133,15 @@ class Travel:
 def reachable(stage: Stage, **poses: Tensor) -> Require:
     """Fails, before anything moves, where one of these [N, 7] wrist poses is out of reach."""
     arm, _, base = carrier(stage)
-    excess, worst = torch.stack([arm.overreach(base, pose) for pose in poses.values()]).max(dim=0)
+    mount = base if (frame := stage.state.reading.mount) is None else frame
+    excess, worst = torch.stack([arm.overreach(mount, pose) for pose in poses.values()]).max(dim=0)
+    bound = "workspace" if isinstance(arm, RealArm) else f"{float(arm.reach):g} m reach"
 
     def message(env: int) -> str:
         label, pose = list(poses.items())[worst[env]]
         return (
             f"IK_FAIL: the {label} pose {show(pose[env])} is {excess[env]:.3f} m beyond the "
-            f"{float(arm.reach):g} m reach of {arm.name}"
+            f"{bound} of {arm.name}"
         )
 
     return Require(Verdict(excess <= 0, message))
@@ -144,7 +153,7 @@ class ArmMotion(Stereotype):
     speed: Positive | None = None
     """Of the wrist, in metres per second. By default, and at most, the arm's own."""
 
-    def wrist_speed(self, arm: Arm) -> float:
+    def wrist_speed(self, arm: Arm | RealArm) -> float:
         return min(self.speed or torch.inf, float(arm.speed))
 
     def straight(self, stage: Stage, label: str, end: Tensor) -> Travel:
@@ -163,7 +172,8 @@ class ArmMotion(Stereotype):
             position = start[:, :3].lerp(end[:, :3], share)
             return torch.cat([position, q / q.norm(dim=1, keepdim=True)], dim=1), None
 
-        return Travel(label, path, seconds, _gap(start, end), stage.hand.control_hz)
+        leeway = (arm.tolerance, arm.stall_time) if isinstance(arm, RealArm) else ()
+        return Travel(label, path, seconds, _gap(start, end), stage.hand.control_hz, *leeway)
 
     def over(self, stage: Stage, end: Tensor) -> Iterator[Policy]:
         """First rise to the height of `end`, so as not to sweep across the table."""

@@ -14,7 +14,6 @@ Direction = Literal["top", "side"]
 # From the end effector, with every joint at 0.
 FINGERTIP_M = 0.010
 PAD_EDGE_M = 0.016
-AUX_HEIGHT_M = 0.032
 
 GROUND_CLEARANCE_M = 0.002
 BELOW_TOP_M = 0.036  # on a tall object; from the side, this leaves its cap to the aux gripper

@@ -6,17 +6,20 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..errors import UnknownNameError
+from ..config import Z
+from ..errors import HandError, UnknownNameError
 from ..files import refusal
-from ..goals import UnobservableError
+from ..goals._look import box_of, pose_of
 from ..goals.holding import Holding
 from ..pose import conjugate, from_euler, rotate
 from ..scene.objects import Object
-from ._arm import upwards
-from ._jaws import Side
+from ._arm import carrier, upwards
+from ._jaws import FINGERS, Side
 from ._stereotype import Stage
 
+AUX_HEIGHT_M = 0.032  # above the end effector, with the z stage at 0
 HEADROOM_M = 0.05
+IN_THE_JAW_M = 0.02  # from the middle of the pads to a box, allowing for a camera's error
 UPRIGHT = 0.99  # the least cosine of the tilt
 
 
@@ -44,6 +47,8 @@ def object_names(stage: Stage) -> list[str]:
 def check_names(stage: Stage, **parameters: str | None) -> None:
     """Refuse those of these parameters that name no object."""
     known = object_names(stage)
+    if stage.cell and not stage.scene:
+        raise HandError("this action needs objects' poses, but the cell has no perception")
     if problems := [
         (["extra_parameters", field], str(UnknownNameError("object", name, known)))
         for field, name in parameters.items()
@@ -53,10 +58,7 @@ def check_names(stage: Stage, **parameters: str | None) -> None:
 
 
 def body(stage: Stage, name: str) -> Body:
-    thing = stage.world.thing(name)
-    if thing.pose is None or thing.box is None:
-        raise UnobservableError(f"the pose and size of {name} cannot be observed")
-    return Body(thing.pose, *thing.box.unbind(1))
+    return Body(pose_of(stage.world, name), *box_of(stage.world, name))
 
 
 def squeezing(stage: Stage, side: Side) -> Tensor:
@@ -67,7 +69,23 @@ def squeezing(stage: Stage, side: Side) -> Tensor:
 def pinched(stage: Stage, name: str, side: Side) -> Tensor:
     """[N] whether that gripper holds it. Where contacts are not observed, a stalled jaw tells."""
     grip = stage.world.thing(name).signals.get(f"{side}_grip")
-    return squeezing(stage, side) if grip is None else grip.now > 0
+    return squeezing(stage, side) & _in_the_jaw(stage, name, side) if grip is None else grip.now > 0
+
+
+def _in_the_jaw(stage: Stage, name: str, side: Side) -> Tensor:
+    """[N] whether it is the loose object nearest those pads or, if it is hidden, none is near."""
+    ee, metres = carrier(stage).wrist, stage.state.reading.position_mm.double() / 1000
+    pads = torch.zeros_like(ee[:, :3])
+    pads[:, 0] = metres[:, list(FINGERS[side])].mean(dim=1)
+    pads[:, 2] = (AUX_HEIGHT_M + metres[:, Z]) * (side == "aux")
+    point = ee[:, :3] + rotate(ee[:, 3:], pads)
+    near = torch.full_like(point[:, 0], IN_THE_JAW_M)
+    gaps = {}
+    for each, item in stage.scene.objects.items() if stage.scene else ():
+        if not item.fixed:
+            box = stage.world.thing(each).box
+            gaps[each] = near if box is None else (point - point.clamp(*box.unbind(1))).norm(dim=1)
+    return gaps.get(name, near + 1) <= torch.stack([near, *gaps.values()]).amin(dim=0)
 
 
 def surface(stage: Stage, name: str, point: Tensor) -> Tensor:

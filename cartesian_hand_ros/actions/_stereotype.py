@@ -15,6 +15,7 @@ from ..hand import HandState
 from ..policy import Policy
 from ..results import RetryContext
 from ..scene import Scene
+from ..scene.cell import Cell
 from ..world import WorldState
 
 
@@ -22,7 +23,8 @@ from ..world import WorldState
 class Stage:
     """What an action may know. The runner brings it up to date before each phase.
 
-    `scene` is None on a real hand. `world` holds real poses only for an action that `observes`.
+    `scene` has the objects that can be observed, and `cell` any real arm, base and perception.
+    `world` holds real poses only for an action that `observes`.
     `goal` is the action's own, and `final_goals` are the flow's. `retries` has each env's
     present retry, if it is in one.
     """
@@ -34,6 +36,7 @@ class Stage:
     goal: Goal | None
     final_goals: Sequence[Goal]
     retries: Sequence[RetryContext | None] = ()
+    cell: Cell | None = None
 
     @property
     def attempt(self) -> Tensor:

@@ -12,10 +12,10 @@ from ..goals.grasped import Grasped
 from ..policy import Policy
 from ..pose import Vector
 from ._arm import ArmMotion, carrier, reachable, shifted
-from ._grasps import AUX_HEIGHT_M, Direction, grip, heading, narrow_way
+from ._grasps import Direction, grip, heading, narrow_way
 from ._inference import subject_of
 from ._jaws import FINGERS, JAW, MM_PER_WIDTH, Gripping, Joints, Rows, Side, moves
-from ._objects import Body, body, check_names, object_names, pinched, squeezing
+from ._objects import AUX_HEIGHT_M, Body, body, check_names, object_names, pinched, squeezing
 from ._standing import Require
 from ._stereotype import Stage, bad_parameter
 

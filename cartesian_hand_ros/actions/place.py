@@ -171,5 +171,6 @@ def _chosen(options: Sequence[Tensor], which: Tensor) -> Tensor:
 
 
 def _chosen_body(stage: Stage, names: Sequence[str], which: Tensor) -> Body:
-    bodies = [body(stage, name) for name in names]
+    chosen, which = which.unique(return_inverse=True)  # a camera may not see the others
+    bodies = [body(stage, names[index]) for index in chosen]
     return Body(*(_chosen(parts, which) for parts in zip(*bodies, strict=True)))

@@ -1,6 +1,6 @@
 """One policy, tick by tick, until it is done in every env."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from ..hand import HandState
 from ..plugins import explain
 from ..policy import Observation, Policy, Report, report
 from .requests import Asking, Command
+
+OUT_OF_TIME = "the episode was still running at its time limit"
 
 
 def observation_of(state: HandState, elapsed_ticks: int) -> Observation:
@@ -26,6 +28,7 @@ def observation_of(state: HandState, elapsed_ticks: int) -> Observation:
         state.orders,
         reading.wrist,
         reading.base,
+        reading.trip,
     )
 
 
@@ -48,12 +51,22 @@ class Ending:
 
 
 class Drive:
-    """An env stands still from the tick on which it ends, as it would have if it ran alone."""
+    """An env stands still from the tick on which it ends, as it would have if it ran alone.
 
-    def __init__(self, policy: Policy, state: HandState, envs: Sequence[int]) -> None:
+    `expiring` has, by a count of ticks, the envs that are out of time after so many.
+    """
+
+    def __init__(
+        self,
+        policy: Policy,
+        state: HandState,
+        envs: Sequence[int],
+        expiring: Mapping[int, Sequence[int]] | None = None,
+    ) -> None:
+        self._expiring = expiring or {}
         self.state = state
         self.endings: dict[int, Ending] = {}
-        self._policy = policy
+        self.policy = policy
         self._running = list(envs)
         self._mask = mask_of(envs, state)
         self._first_tick = state.tick
@@ -66,8 +79,8 @@ class Drive:
             observation = observation_of(self.state, self.state.tick - self._first_tick)
             try:
                 if self._progress is None:
-                    self._progress = self._policy.initial_state(observation)
-                action, self._progress = self._policy.step(observation, self._progress)
+                    self._progress = self.policy.initial_state(observation)
+                action, self._progress = self.policy.step(observation, self._progress)
                 numbers = packed(action, self.state.reading)
                 finishing = not self._progress.done.equal(done)
             except (Exception, SystemExit) as error:  # a user's own code may raise anything
@@ -87,12 +100,14 @@ class Drive:
             if finishing:
                 done = self._progress.done.clone()
                 self.end(_indices(done))
+            if late := self._expiring.get(self.state.tick - self._first_tick):
+                self.end(late, OUT_OF_TIME)
 
     def report(self, env: int) -> Report:
         if self._progress is None:
             return Report()
         try:
-            found = report(self._policy, self._progress, env)
+            found = report(self.policy, self._progress, env)
             if not found.reason and self._progress.failed[env]:
                 return replace(found, reason="the policy reported a failure")
         except Exception as error:

@@ -1,5 +1,6 @@
 """Checks all of a job against the hand and its scene, before anything moves."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+import torch
 from pydantic import ValidationError
 
 from .. import tasks
@@ -14,12 +16,14 @@ from ..actions import Performer, Stage, stereotype_class, stereotypes
 from ..config import HandConfig
 from ..errors import HandError, TaskError, UnknownNameError
 from ..files import Problem
-from ..goals import Goal
+from ..goals import Goal, UnobservableError
 from ..hand import HandState
 from ..home import home
 from ..plugins import explain
+from ..policy import Action
 from ..primitives import carrying
 from ..scene import Scene
+from ..scene.cell import Cell
 from ..world import WorldState, hand_alone
 from .drive import observation_of
 from .job import Job
@@ -32,27 +36,53 @@ Keys = tuple[str | int, ...]
 
 @dataclass(frozen=True)
 class Rig:
-    """The hand that a job is to run on. `scene` is None for a real one."""
+    """The hand that a job is to run on.
+
+    `scene` has the objects that can be observed: by the simulation or, in a `cell`, by perception.
+    """
 
     backend: str
     hand: HandConfig
     state: HandState
     scene: Scene | None
+    cell: Cell | None = None
+
+    @property
+    def simulated(self) -> bool:
+        """Everything is, so the world can be saved and put back."""
+        return bool(self.scene and not self.cell)
 
     @cached_property
     def outline(self) -> WorldState:
         """A world with every name that can be observed, and no meaningful numbers."""
-        return self.scene.outline(self.state) if self.scene else hand_alone(self.state)
+        around = self.cell or self.scene
+        return around.outline(self.state) if around else hand_alone(self.state)
+
+    def in_cell(self, cell: Cell) -> "Rig":
+        """This hand, with the cell in place of any scene. The poses are only for rehearsal."""
+        if self.simulated and not cell.allow_simulated_hand:
+            raise HandError(
+                f"the hand is simulated ({self.backend}), but its cell is real: start with "
+                "backend:=serial, or put allow_simulated_hand: true in the cell's file"
+            )
+        origin = torch.tensor([[0, 0, 0, 1, 0, 0, 0]], dtype=torch.float64)
+        arm, base = origin if cell.arm else None, origin[:, :3] if cell.base_frame else None
+        reading = replace(self.state.reading, wrist=arm, mount=arm, base=base)
+        orders = replace(self.state.orders, wrist=None, base=None)
+        state = replace(self.state, reading=reading, orders=orders)
+        return replace(self, state=state, scene=cell.scene, cell=cell)
 
     def stage(self, task: TaskConfig, action: ActionConfig, state: HandState) -> Stage:
-        return Stage(self.hand, state, self.scene, self.outline, action.goal_config, task.goals)
+        goals = action.goal_config, task.goals
+        return Stage(self.hand, state, self.scene, self.outline, *goals, cell=self.cell)
 
 
 @dataclass(frozen=True)
 class Step:
     """An action that is ready to run. `goals` are the scene's for it, then its own.
 
-    It is `unobserved` where a scene would have judged it, but the hand sees no objects.
+    It is `unobserved` where a scene has goals for it that cannot be checked on this rig, or no
+    goal looks at what a task did.
     """
 
     config: ActionConfig
@@ -64,33 +94,43 @@ class Step:
 
 @dataclass(frozen=True)
 class Plan:
+    """`needs` is what it asks of a cell: to move the `wrist` or the `base`, or to `watch` them."""
+
     task: TaskConfig
     steps: list[Step]
     rig: Rig
+    needs: frozenset[str]
+    benchmark: tuple[Goal, ...] = ()  # judged last, in an evaluation
 
     @property
     def goals(self) -> list[Goal]:
         return [*(goal for step in self.steps for goal in step.goals), *self.task.goals]
 
 
-def plan(job: Job, rig: Rig, *, services: bool = False, confined: bool = False) -> Plan:
+def plan(
+    job: Job, rig: Rig, *, services: bool = False, confined: bool = False, benchmark: bool = False
+) -> Plan:
     """Raises a HandError that lists every problem.
 
     `services` says that ROS services can be asked. A `confined` job, such as one from the network,
-    writes only inside the user's folder.
+    writes only inside the user's `snapshots/`.
     """
     planner = _Planner(job, rig, services, confined)
     task = job.flow.task
     steps = [planner.step(("task", "actions", i), action) for i, action in enumerate(task.actions)]
     for index, goal in enumerate(task.goals):
         planner.check_goal(("task", "goals", index), goal)
+    further = tuple(job.flow.benchmark.goals if benchmark else ())
+    for index, goal in enumerate(job.flow.benchmark.goals if rig.simulated else ()):
+        planner.check_goal(("benchmark", "goals", index), goal)
     job.refuse(planner.problems)
-    return Plan(task, [step for step in steps if step], rig)
+    return Plan(task, [step for step in steps if step], rig, frozenset(planner.needs), further)
 
 
 class _Planner:
     def __init__(self, job: Job, rig: Rig, services: bool, confined: bool) -> None:
         self.problems: list[Problem] = []
+        self.needs: set[str] = set()
         self._job, self._rig, self._services, self._confined = job, rig, services, confined
         self._tasks, self._stereotypes = tasks.names(), stereotypes()
         self._zeroed = rig.state.reading.zeroed
@@ -102,18 +142,32 @@ class _Planner:
         if action.goal_config:
             self.check_goal((*keys, "goal_config"), action.goal_config)
         rules = rules_for(self._job.flow.task, action)
-        if not self._rig.scene and any(rule.rollback_state for rule in rules):
-            self.problems.append((keys, "a real hand cannot roll back; remove rollback_state"))
+        if not self._rig.simulated and any(rule.rollback_state for rule in rules):
+            real = "cell" if self._rig.cell else "hand"
+            self.problems.append((keys, f"a real {real} cannot roll back; remove rollback_state"))
+        if action.wait_robot_stopped and self._rig.cell and self._rig.cell.base_frame:
+            self.needs.add("watch")
         folder = self._snapshot_folder(keys, action) if action.save_snapshot else None
         with self._noting(keys):
             if performer := self._performer(keys, action):
                 scene, own = self._rig.scene, [action.goal_config] if action.goal_config else []
                 if not isinstance(performer, TaskAction):
                     return Step(action, performer, own, folder)
-                if scene:
-                    return Step(action, performer, performer.goals_in(scene) + own, folder)
-                return Step(action, performer, own, folder, unobserved=performer.has_goals)
+                asked = performer.goals_in(scene) if scene else []
+                if self._rig.simulated:
+                    unjudged = not (asked or own or self._job.flow.task.goals)
+                    return Step(action, performer, asked + own, folder, unjudged)
+                checkable = [goal for goal in asked if self._can_check(goal)]
+                unobserved = len(checkable) < len(asked) if asked else performer.has_goals
+                return Step(action, performer, checkable + own, folder, unobserved)
         return None
+
+    def _can_check(self, goal: Goal) -> bool:
+        try:
+            goal.check(self._rig.outline)
+        except UnobservableError:
+            return bool(goal.remote_service and self._services)
+        return True
 
     def check_goal(self, keys: Keys, goal: Goal) -> None:
         if goal.remote_service and self._services:
@@ -147,7 +201,7 @@ class _Planner:
         performer = self._rehearsed[same]
         if isinstance(performer, TaskAction):
             self._zeroed |= performer.sets_datum
-            nothing_in_reach = self._rig.scene and not self._rig.scene.objects
+            nothing_in_reach = self._rig.simulated and len(self._rig.outline.things) == 1
             if not nothing_in_reach and (questions := unconfirmed(performer.cfg)):
                 asks = (
                     f"{question} If so, set {name}=true" for name, question in questions.items()
@@ -186,12 +240,18 @@ class _Planner:
             try:
                 with carrying(dict.fromkeys(self._measured, here[:, 0])):
                     for policy in chain(performer.phases(stage), performer.after_goal(stage)):
-                        policy.initial_state(observation_of(posed, 0))
+                        observation = observation_of(posed, 0)
+                        start = policy.initial_state(observation)
+                        if self._rig.cell and not isinstance(performer, TaskAction):
+                            self._note_needs(policy.step(observation, start)[0])
                         self._measured |= dict.fromkeys(getattr(policy, "measures", ()))
                 return
             except TaskError as error:
                 errors.append(error)
         raise errors[0]
+
+    def _note_needs(self, first: Action) -> None:
+        self.needs |= {name for name in ("wrist", "base") if getattr(first, name) is not None}
 
     def _check_robot(self, keys: Keys, action: ActionConfig) -> None:
         world = self._rig.outline
@@ -205,10 +265,14 @@ class _Planner:
 
     def _snapshot_folder(self, keys: Keys, action: ActionConfig) -> Path | None:
         with self._noting((*keys, "snapshot_dir" if action.snapshot_dir else "save_snapshot")):
-            if not self._rig.scene:
+            if not self._rig.simulated:
                 raise HandError("only a simulation can save a snapshot")
-            folder = (home() / Path(action.snapshot_dir or "snapshots").expanduser()).resolve()
-            if self._confined and not folder.is_relative_to(home().resolve()):
-                raise HandError("over ROS, snapshot_dir must lie inside the user's folder")
+            usual = (home() / "snapshots").resolve()
+            folder = (usual / Path(action.snapshot_dir or "").expanduser()).resolve()
+            if self._confined and not folder.is_relative_to(usual):
+                raise HandError("over ROS, snapshot_dir must lie inside the user's snapshots/")
+            nearest = next(path for path in (folder, *folder.parents) if path.exists())
+            if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+                raise HandError(f"cannot save a snapshot under {nearest}")
             return folder
         return None

@@ -7,16 +7,17 @@ from rclpy.node import Node
 
 from ..goals import parse_goal
 from ..plugins import explain
+from .observer import Observer
 from .serving import serve
 from .units import to_nanoseconds
-from .waiting import ANSWER_S, Waiter, WorldFeed, never
+from .waiting import ANSWER_S, Waiter, never
 
 
 class GoalChecker(Node):
     def __init__(self) -> None:
         super().__init__("goal_checker")
         self._waiter = Waiter(self)
-        self._world = WorldFeed(self._waiter)
+        self._world = Observer(self._waiter)
         self.create_service(CheckGoal, "check_goal", self._check, callback_group=self._waiter.group)
 
     async def _check(

@@ -1,7 +1,7 @@
 """Answers a run's requests through a hand's node and the goal checker."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from time import monotonic
 from typing import Any
 
@@ -18,11 +18,14 @@ from ..goals import Goal, Verdict
 from ..hand import HandState
 from ..policy import Action
 from ..scene import Scene
+from ..world import WorldState
+from .observer import Observer
 from .state_messages import numbers, orders_from_message, orders_to_message, state_from_message
 from .units import to_metres, to_nanoseconds
-from .waiting import ANSWER_S, UnansweredError, Waiter, WorldFeed, never
+from .waiting import ANSWER_S, NEWEST, UnansweredError, Waiter, never
 
 HAND_SILENT_S = 5.0
+CLAIMS = 3
 
 
 class RemoteHand:
@@ -33,19 +36,32 @@ class RemoteHand:
 
     def __init__(self, node: Node, waiter: Waiter, discovery_s: float) -> None:
         self._waiter, self._discovery_s = waiter, discovery_s
-        self._world = WorldFeed(waiter)
+        self._world = Observer(waiter)
+        self._carrier = None
+        if self._world.perceiver:
+            from .carrier import Carrier
+
+            self._carrier = Carrier(waiter, self._world.perceiver)
         self._commands = node.create_publisher(msg.HandCommand, "hand/command", 10)
-        # A backlog of old states is of no use to a controller.
-        node.create_subscription(msg.HandState, "hand/state", self._on_state, 1)
+        node.create_subscription(msg.HandState, "hand/state", self._on_state, NEWEST)
         self._name = node.get_fully_qualified_name()
         self._command = msg.HandCommand()  # its lease is 0 unless the hand is ours
         self._latest = msg.HandState()
         self._orders: tuple[msg.Orders, Action] | None = None
         self._heard = 0.0
         self._lost = ""
+        self._ended_lease = 0
         self._script: requests.Asking[None]
         self._on_tick: Callable[[], None] = never
         self._request: requests.Request | Exception | None = None
+
+    @property
+    def stamp(self) -> int:
+        """The hand's clock at its last state that was taken in, in nanoseconds."""
+        return to_nanoseconds(self._latest.stamp)
+
+    async def observe(self) -> WorldState:
+        return await self._answer(requests.Observe(), never)
 
     async def describe(self, scene: str, interrupt: Callable[[], None]) -> Rig:
         await self._waiter.find(srv.Describe, "hand/describe", self._discovery_s, interrupt)
@@ -57,13 +73,24 @@ class RemoteHand:
             Scene.model_validate_json(answer.scene) if answer.scene else None,
         )
 
-    async def find_judges(self, plan: Plan, interrupt: Callable[[], None]) -> None:
-        """A goal that nobody can judge must stop the run before it moves."""
+    def in_cell(self, rig: Rig) -> Rig:
+        return rig.in_cell(self._world.perceiver.cell) if self._world.perceiver else rig
+
+    async def prepare(self, plan: Plan, interrupt: Callable[[], None]) -> None:
+        """A goal that nobody can judge, or an absent arm, must stop the run before it moves."""
         for service in dict.fromkeys(goal.remote_service or "check_goal" for goal in plan.goals):
             await self._waiter.find(srv.CheckGoal, service, self._discovery_s, interrupt)
+        if self._carrier:
+            await self._carrier.find(plan.needs, interrupt)
 
-    async def claim(self, scene: str) -> HandState:
-        answer = await self._ask(srv.Claim, "hand/claim", commander=self._name, scene=scene)
+    async def claim(self, scene: str, needs: Collection[str] = ()) -> HandState:
+        """`needs` are a plan's."""
+        if self._carrier:
+            self._carrier.begin(needs)
+        for _ in range(CLAIMS):
+            answer = await self._ask(srv.Claim, "hand/claim", commander=self._name, scene=scene)
+            if answer.state.lease != self._ended_lease:  # else the answer was too long on its way
+                break
         self._latest, self._heard, self._lost = answer.state, monotonic(), ""
         self._command = msg.HandCommand(
             lease=answer.state.lease, tick=answer.state.tick - 1, orders=answer.state.orders
@@ -73,8 +100,14 @@ class RemoteHand:
     async def release(self) -> None:
         """The hand's node halts it. If this is lost, silence does the same."""
         lease, self._command, self._request = self._command.lease, msg.HandCommand(), None
-        if lease and not self._lost:
-            await self._waiter.call(srv.Claim, "hand/claim", never, 1.0, release=lease)
+        if self._carrier:
+            self._carrier.halt()
+        try:
+            if lease and not self._lost:
+                await self._waiter.call(srv.Claim, "hand/claim", never, 1.0, release=lease)
+        finally:
+            if self._carrier:
+                await self._carrier.stopped()
 
     async def perform(
         self,
@@ -98,6 +131,8 @@ class RemoteHand:
             self._advance(answer)
             await self._waiter.until(lambda: not self._commanding, interrupt=watch)
             if isinstance(self._request, StopIteration):
+                if self._carrier:
+                    self._carrier.rest()
                 return
             if isinstance(self._request, Exception):
                 raise self._request
@@ -108,6 +143,7 @@ class RemoteHand:
         return isinstance(self._request, requests.Command)
 
     def _on_state(self, state: msg.HandState) -> None:
+        self._ended_lease = state.ended_lease
         if not (lease := self._command.lease):
             return
         if state.ended_lease == lease:
@@ -128,8 +164,11 @@ class RemoteHand:
             self._waiter.wake()
             return
         if isinstance(request, requests.Command):
-            if request.action:
-                self._command.orders = orders_to_message(request.action)
+            action = request.action
+            if self._carrier:
+                action = self._carrier.command(action, request.begins_action)
+            if action:
+                self._command.orders = orders_to_message(action)
             self._command.tick, self._command.begins_action = (
                 self._latest.tick,
                 request.begins_action,
@@ -143,7 +182,8 @@ class RemoteHand:
         signalled, self._latest = state.signals != self._latest.signals, state
         if self._orders is None or self._orders[0] != state.orders:
             self._orders = state.orders, orders_from_message(state.orders)
-        return state_from_message(state, self._orders[1], signalled)
+        adopted = state_from_message(state, self._orders[1], signalled)
+        return self._carrier.read(adopted) if self._carrier else adopted
 
     async def _answer(self, request: Any, interrupt: Callable[[], None]) -> Any:
         lease = self._command.lease
@@ -162,6 +202,9 @@ class RemoteHand:
             case requests.SetDatum(stops_mm):
                 fields = {"lease": lease, "stops": to_metres(numbers(stops_mm))}
                 answer = await self._ask(srv.SetDatum, "hand/set_datum", interrupt, **fields)
+                return self._adopt(answer.state)
+            case requests.KeepDatum():
+                answer = await self._ask(srv.SetDatum, "hand/set_datum", interrupt, lease=lease)
                 return self._adopt(answer.state)
             case requests.Store(write):
                 return write()

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 
 from cartesian_hand import msg
 from cartesian_hand.srv import ResetSim, RestoreSnapshot, StepSim, TakeSnapshot
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
-from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Header
 from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
@@ -18,31 +17,48 @@ from ..flow.snapshot import Snapshot
 from ..flow.station import Station
 from ..guard import RefusedError
 from ..scene import load_scene
-from .hand_node import HandServer
-from .serving import serve, setting
+from ..scene.cell import Cell, read_cell
+from .frames import to_transform
+from .hand_node import HandServer, rate_setting, silence_setting
+from .scene_markers import SceneMarkers, mount_frame
+from .served_cell import ServedCell, bolted
+from .serving import prefix_setting, serve, setting
+from .sim_clock import SimClock
 from .state_messages import numbers
-from .units import NANOSECONDS, to_stamp
+from .units import NANOSECONDS
 
 FASTEST_PACE_S = 0.001
+
+CPU = "cpu"  # also for Warp: one env gains nothing from a GPU, and its messages are made here
 
 
 class SimServer(HandServer):
     """While it is claimed, each tick waits for the commander's answer to the last.
 
     A run from a reset therefore depends on neither speed, load nor a lost message. At `speed` 0
-    only the commander sets the pace; an unclaimed simulation then idles in real time.
+    only the commander sets the pace; an unclaimed simulation then idles in real time. One that
+    follows another's clock keeps to that one's pace instead.
     """
 
     def __init__(
-        self, node: Node, station: Station, prefix: str, silence_s: float, speed: float
+        self,
+        node: Node,
+        station: Station,
+        prefix: str,
+        silence_s: float,
+        speed: float,
+        cell: Cell | None = None,
     ) -> None:
+        station = bolted(station) if cell else station
+        self._clock = SimClock(node, station.hand.config.control_hz, self._fall_due)
+        self._served = cell and ServedCell(node, station, cell)
         super().__init__(node, station, prefix, silence_s)
         self._unpaced = speed == 0
         self._due = False
         self._steps_left = math.inf  # finite while paused
         self._tick_at_upkeep = self._tick_of_world = -1
-        self._clock_out = node.create_publisher(Clock, "/clock", 10)
         self._frames_out = node.create_publisher(TFMessage, "/tf", 10)
+        self._markers = SceneMarkers(node, cell.world_frame if cell else "world")
         period_s = 1 / station.hand.config.control_hz / (speed or 1)
         self.pace.timer_period_ns = round(max(period_s, FASTEST_PACE_S) * NANOSECONDS)
         self.offer(ResetSim, "sim/reset", self._reset)
@@ -52,14 +68,14 @@ class SimServer(HandServer):
         self.offer(RestoreSnapshot, "sim/restore", self._restore)
 
     def now(self) -> int:
-        return round(self.guard.state.tick * NANOSECONDS / self.station.hand.config.control_hz)
+        return self._clock.at(self.guard.state.tick)
 
     def on_pace(self) -> None:
-        self._due = True
-        self._tick_if_ready()
+        if not self._clock.following:
+            self._fall_due()
 
     def on_answer(self) -> None:
-        self._due |= self._unpaced
+        self._due |= self._unpaced and not self._clock.following
         self._tick_if_ready()
 
     def on_repeat(self) -> None:
@@ -69,8 +85,13 @@ class SimServer(HandServer):
             self.publish_world()
 
     def tick(self) -> msg.HandState:
+        self._clock.catch_up(self.guard.state.tick + 1)
+        if self._served:
+            self._served.before_tick()
         state = super().tick()
-        self._clock_out.publish(Clock(clock=state.stamp))
+        self._clock.publish(state.stamp)
+        if self._served:
+            self._served.publish_robot(self.now())
         return state
 
     def upkeep(self) -> None:
@@ -78,8 +99,13 @@ class SimServer(HandServer):
         if self._tick_at_upkeep == self.guard.state.tick:
             self.publish_state()
         self._tick_at_upkeep = self.guard.state.tick
-        if self._frames_out.get_subscription_count():
+        self._clock.upkeep()
+        if self._served:
+            self._served.publish_robot(self.now())  # a paused arm is still there
+            self._served.publish_objects(self.now())
+        elif self._frames_out.get_subscription_count():
             self._frames_out.publish(TFMessage(transforms=self._frames()))
+        self._markers.draw(self.station)
 
     def station_for(self, scene: str) -> Station:
         return self._fresh(scene, None) if scene else self.station
@@ -87,7 +113,12 @@ class SimServer(HandServer):
     def _fresh(self, scene: str, seed: int | None) -> Station:
         hand = self.station.hand
         chosen = load_scene(scene) if scene else self.station.scene
-        return open_station(hand.backend, scene=chosen, hand=hand.config, seed=seed)
+        station = open_station(hand.backend, scene=chosen, hand=hand.config, seed=seed, device=CPU)
+        return bolted(station) if self._served else station
+
+    def _fall_due(self) -> None:
+        self._due = True
+        self._tick_if_ready()
 
     def _tick_if_ready(self) -> None:
         answered = self.guard.lease is None or self.answered == self.guard.state.tick
@@ -97,19 +128,14 @@ class SimServer(HandServer):
             self.tick()
 
     def _frames(self) -> list[TransformStamped]:
-        header = Header(stamp=to_stamp(self.now()), frame_id="world")
-        frames = []
         world = self.station.observe()
-        for name, thing in world.things.items():
-            if thing.pose is not None and name != world.robot:
-                x, y, z, w, i, j, k = numbers(thing.pose)
-                transform = Transform(
-                    translation=Vector3(x=x, y=y, z=z), rotation=Quaternion(x=i, y=j, z=k, w=w)
-                )
-                child = self.prefix + name
-                frames.append(
-                    TransformStamped(header=header, child_frame_id=child, transform=transform)
-                )
+        frames = [
+            to_transform(self.now(), "world", self.prefix + name, numbers(thing.pose))
+            for name, thing in world.things.items()
+            if name != world.robot
+        ]
+        if self.standalone:
+            frames.append(mount_frame(world, self.prefix, self.now()))
         return frames
 
     def _reset(self, request: ResetSim.Request, _: ResetSim.Response) -> None:
@@ -148,17 +174,15 @@ class Sim(Node):
             backend,
             scene=setting(self, "scene", "bottle", "A scene's name, or its file"),
             hand=setting(self, "hand", "sim", "The hand to simulate"),
-            control_hz=setting(self, "control_hz", 0.0, "Ticks a second; 0 for the hand's own")
-            or None,
+            control_hz=rate_setting(self) or None,
+            device=CPU,
         )
         speed = setting(self, "speed", 1.0, "1 is real time; 0 is as fast as the commander answers")
-        if not 0 <= speed < math.inf:
-            raise HandError(f"speed must be 0 or more, got {speed}")
-        prefix = setting(self, "prefix", "", "Put before every joint and frame name")
-        silence_s = setting(
-            self, "silence_timeout", 5.0, "Seconds until a silent commander's lease ends"
-        )
-        self._server = SimServer(self, station, prefix, silence_s, speed)
+        prefix = prefix_setting(self)
+        silence_s = silence_setting(self, 5.0)
+        about = "A cell's file, whose arm, Nav2 and perception to stand in for; empty for none"
+        cell = read_cell(Path(file)) if (file := setting(self, "serve_cell", "", about)) else None
+        self._server = SimServer(self, station, prefix, silence_s, speed, cell)
         self.get_logger().info(f"simulating {station.hand.config.name} on {station.hand.backend}")
 
     def wind_down(self, _: Callable[[], None]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from cartesian_hand import msg
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rclpy.task import Future
 
@@ -26,6 +27,10 @@ FRESH_S = 1.0
 REPEATABLE = ("hand/describe", "check_goal")
 REPEAT_S = 1.0
 
+# For streams in which each message replaces the last. Reliable delivery would hold back the newer
+# ones until a lost one had been sent again, which takes seconds.
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
 
 class UnansweredError(HandError):
     """Another node is missing, or did not answer in time."""
@@ -43,7 +48,7 @@ class Waiter:
         # For callbacks that wait, which would otherwise shut out the ones that they wait for.
         self.group = ReentrantCallbackGroup()
         self._sleepers: list[Future] = []
-        self._clients: dict[str, Any] = {}
+        self._clients: dict[tuple[type, str], Any] = {}
         wall_timer(node, POLL_S, self.wake)
 
     def wake(self) -> None:
@@ -70,10 +75,20 @@ class Waiter:
         self, kind: type, name: str, seconds: float, interrupt: Callable[[], None] = never
     ) -> Any:
         """A client of the service, once some node serves it."""
-        if name not in self._clients:
-            self._clients[name] = self.node.create_client(kind, name, callback_group=self.group)
-        client = self._clients[name]
-        missing = f"no node served {self.node.resolve_service_name(name)}"
+        full_name = self.node.resolve_service_name(name)
+        missing = f"no node served {full_name}"
+        if (kind, name) not in self._clients:
+            # A client of the wrong type, which a goal could ask for, would shut out the right one.
+            def types() -> list[str]:
+                return dict(self.node.get_service_names_and_types()).get(full_name, [])
+
+            await self.until(types, seconds, missing, interrupt)
+            if not any(each.endswith(f"/{kind.__name__}") for each in types()):
+                raise HandError(f"{full_name} is not a {kind.__name__} service")
+            if (kind, name) not in self._clients:  # another wait may have got there first
+                client = self.node.create_client(kind, name, callback_group=self.group)
+                self._clients[kind, name] = client
+        client = self._clients[kind, name]
         await self.until(client.service_is_ready, seconds, missing, interrupt)
         return client
 
@@ -112,7 +127,7 @@ class WorldFeed:
         self._received = -math.inf
         self._serialized = b""
         self._decoded: tuple[int, WorldState] | None = None
-        waiter.node.create_subscription(msg.WorldState, "world/state", self._keep, 1, raw=True)
+        waiter.node.create_subscription(msg.WorldState, "world/state", self._keep, NEWEST, raw=True)
 
     async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
         """The world at this stamp or later; for 0, the next that arrives. Never a stale one."""

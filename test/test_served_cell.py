@@ -1,0 +1,58 @@
+"""The sim node stands in for a cell's arm, Nav2 and perception, and flows run unchanged."""
+
+from pathlib import Path
+
+import pytest
+from geometry_msgs.msg import PoseStamped
+from ros_domain import Domain
+
+from cartesian_hand_ros import backends
+
+DOCS = Path(__file__).parents[1] / "docs" / "arms.md"
+FETCH = """
+scene: tabletop
+task:
+  name: fetch
+  actions:
+    - {stereotype: pick, name: take, extra_parameters: {object_name: cube}}
+    - stereotype: navigate
+      name: drive
+      extra_parameters: {pose: {type: euler_xyz, position: [0.05, 0.1, 0], rotation: [0, 0, 0.2]}}
+    - {stereotype: place, name: put}
+  goals:
+    - {stereotype: on_top, object_A_name: cube, object_B_name: tray, max_vertical_offset: 0}
+    - stereotype: pose
+      position_tolerance: 0.003
+      pose_A_source: spawnable
+      pose_A_params: {spawnable_name: arm}
+      pose_B_source: pose
+      pose_B_params: {position: [0.05, 0.1, 0]}
+"""
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    with Domain(tmp_path_factory.mktemp("home")) as ros:
+        cell, manuals = (
+            ros.home / "cell.yaml",
+            DOCS.read_text().split("```")[1].removeprefix("yaml"),
+        )
+        cell.write_text(manuals + "allow_simulated_hand: true\nmax_age: 3\ntimeout: 60\n")
+        ros.start(speed=0, scene="tabletop", cell=cell, serve_cell=cell)
+        yield ros
+
+
+def test_one_flow_picks_drives_and_places_in_process_and_over_the_standard_interfaces(stack, write):
+    [alone] = backends.run(write("flows/fetch.yaml", FETCH))
+    targets = stack.listen(PoseStamped, "target_frame")
+    served = stack.run(flow=FETCH)
+    assert (alone.reason, served.reason) == ("", "")
+    assert (alone.verified, served.verified) == (True, True)
+    assert len(targets) > 100
+    assert not stack.state().wrist  # the hand's node told the executor nothing of the arm
+    stack.stop_listening(targets)
+
+
+def test_without_contacts_the_shipped_flow_still_tells_which_cube_is_held(stack):
+    result = stack.run("stack_cubes", scene="tabletop")
+    assert (result.reason, result.verified) == ("", True)
