@@ -26,7 +26,7 @@ def files_by_name(shipped: Path, folder: str, *suffixes: str) -> dict[str, Path]
         for place in (shipped, home() / folder)
         for suffix in suffixes
         for path in sorted(place.glob(f"*{suffix}"))
-        if not path.name.startswith(("_", "."))
+        if not path.name.startswith(("_", ".")) and path.is_file()
     }
 
 

@@ -114,3 +114,17 @@ def test_results_are_added_to_the_tasks_file_which_no_override_can_choose(write,
     (home / "log.json").write_text("my notes")
     assert "move it aside" in backends.run("nudge")[0].reason
     assert (home / "log.json").read_text() == "my notes"
+
+
+def test_a_variant_that_goes_through_make_is_judged_too(write):
+    write(
+        "tasks/made.py", "from . import make\ndef build(*args): return make('base_grasp', *args)\n"
+    )
+    assert backends.run("made")[0].verified
+
+
+def test_a_flow_is_not_verified_while_one_of_its_tasks_is_unjudged(write):
+    write("tasks/nudge.py", NUDGE)
+    actions = "[{stereotype: base_grasp, name: a}, {stereotype: nudge, name: b}]"
+    [result] = backends.run(write("both.yaml", f"task: {{name: both, actions: {actions}}}"))
+    assert (result.success, len(result.goals), result.verified) == (True, 1, False)

@@ -74,6 +74,9 @@ def test_a_service_goal_asks_a_users_node_and_is_refused_without_one(stack):
     refusal = stack.run(flow=text)
     assert (refusal.refused, refusal.reason) == (True, "no node served /vision within 3 s")
 
+    wrong = stack.run(flow=text.replace("vision", "sim/restore"))
+    assert (wrong.refused, wrong.reason) == (True, "/sim/restore is not a CheckGoal service")
+
     questions = []
 
     def look(request, _):
@@ -108,11 +111,11 @@ def test_the_checker_answers_anyone_with_a_reason(stack, goal, satisfied, messag
 
 
 def test_a_snapshot_is_saved_inside_the_users_folder_only(stack, tmp_path):
-    for outside in (tmp_path, "../elsewhere"):
+    for outside in (tmp_path, "../zero_offsets.json"):
         result = stack.run(flow=flow(PAUSE % f"save_snapshot: true, snapshot_dir: {outside}"))
-        assert "must lie inside the user's folder" in result.reason
+        assert "must lie inside the user's snapshots/" in result.reason
     text = flow(PAUSE % "save_snapshot: true, snapshot_dir: kept")
     assert stack.run(flow=text, scene="bottle").success
-    [saved] = (stack.home / "kept").iterdir()
+    [saved] = (stack.home / "snapshots" / "kept").iterdir()
     (tmp_path / "flow.yaml").write_text(text)
     assert backends.run(tmp_path / "flow.yaml", from_snapshot=saved)[0].success

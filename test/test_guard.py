@@ -11,6 +11,7 @@ from cartesian_hand_ros.config import BASE_JAW, SIM_HAND, Z
 from cartesian_hand_ros.flow.job import Job
 from cartesian_hand_ros.flow.plan import plan
 from cartesian_hand_ros.flow.run import Run
+from cartesian_hand_ros.flow.station import CancelledError
 from cartesian_hand_ros.guard import RefusedError
 from cartesian_hand_ros.policy import Action
 
@@ -108,3 +109,16 @@ def test_an_exception_in_mid_move_fails_the_task_and_halts(write):
     assert "ValueError: oops" in result.reason
     assert "runaway.py, line 14" in result.reason
     assert station.guard.state.orders.goal_mm[0, Z] < 45
+
+
+def test_a_run_that_is_cancelled_before_it_starts_leaves_a_grip_as_it_is():
+    def cancelled(_):
+        raise CancelledError("cancelled")
+
+    station = backends.open_station(scene="bottle")
+    station.execute(Run(plan(Job.named("base_grasp"), station.rig())))
+    grip = station.guard.state.orders
+    [result] = station.execute(Run(plan(Job.named("base_release"), station.rig())), cancelled)
+    assert result.reason == "cancelled"
+    assert station.guard.state.orders.effort_limit.equal(grip.effort_limit)
+    assert station.guard.state.orders.goal_mm[0, BASE_JAW] - grip.goal_mm[0, BASE_JAW] < 0.05

@@ -165,6 +165,11 @@ def test_a_hold_lasts_its_seconds_at_any_rate(hz):
     assert play(policy, hz=hz).ticks == 0.2 * hz + 1
 
 
+def test_a_time_that_is_not_a_number_fails_even_a_hold():
+    rows = [Move(goal={Z: 20}, measure={"z": Z}), Hold(seconds=lambda m: (-m.z).sqrt())]
+    assert run(*rows).reports[0].reason == "row 2 (Hold): one of its values is not a number"
+
+
 def test_an_interruptible_hold_ends_on_any_joints_signal():
     def on_one_joint(tick):
         return (torch.arange(7) == 5)[None] & (tick == 3)

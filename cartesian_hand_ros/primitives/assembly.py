@@ -30,6 +30,7 @@ class Event(IntEnum):
     LATE = 8
     SIGNALLED = 16
     ANY_SIGNALLED = 32
+    NOT_A_NUMBER = 64  # its goal or deadline is none, which fails any instruction
 
 
 @dataclass

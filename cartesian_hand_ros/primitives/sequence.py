@@ -17,7 +17,6 @@ from .table import ORDERS, Table
 from .values import Term
 from .watch import Watch, WatchState
 
-
 SHORT_OF_GOAL_MM = 3.0  # a loaded finger stops up to 2.7 mm short with nothing in its way
 
 
@@ -148,7 +147,9 @@ class Sequence:
         )
         blocked = seen.stalled & (effort >= self._floor)
         any_contact = contact | contact.any(1)[:, None]
-        flags = [seen.arrived, seen.stalled, blocked, seen.late, contact, any_contact]
+        invalid = xp.isnan(watch.deadline)
+        late = seen.late & ~invalid
+        flags = [seen.arrived, seen.stalled, blocked, late, contact, any_contact, invalid]
         events = (xp.concatenate(flags).reshape(len(flags), -1, N_DOF) * self._bits).sum(0)
         met = xp.where(entering, now.unwatched, state.met) | (events & now.accept != 0)
         faults = xp.where(state.stuck, state.faults, (events & now.reject) * ~met)
@@ -201,6 +202,8 @@ class Sequence:
             goal, _, effort = state.registers[env, dof : len(ORDERS) : N_DOF].tolist()
             at = float(state.position_mm[env, dof])
             where = f"at {at:.1f} mm, {abs(goal - at):.1f} mm from its goal of {goal:.1f} mm"
+            if events & Event.NOT_A_NUMBER:
+                return f"{step.title}: one of its values is not a number"
             if events & Event.ARRIVED:
                 cause = (
                     f"reached {at:.1f} mm, on its way to {goal:.1f} mm, without touching anything"

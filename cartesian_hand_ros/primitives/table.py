@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..arrays import Array, Arrays
 from ..config import N_DOF
-from .assembly import ZERO, Instruction
+from .assembly import ZERO, Event, Instruction
 from .values import Measurements, Register, Term
 
 ORDERS = [Register(kind, dof) for kind in ("goal", "speed", "effort") for dof in range(N_DOF)]
@@ -74,7 +74,7 @@ class Table:
         self._columns = table([[column[term.source] for term in row] for row in terms], torch.long)
         self._flags = table([self._flags_of(step) for step in instructions], torch.bool)
         integers = [
-            [sum(set(step.accept)), sum(set(step.reject)), index + 1, step.jump]
+            [sum(set(step.accept)), sum({*step.reject, Event.NOT_A_NUMBER}), index + 1, step.jump]
             for index, step in enumerate(instructions)
         ]
         self._integers = table(integers, torch.long)

@@ -96,18 +96,25 @@ def lineage(name: str) -> list[str]:
 
 
 def _builds_called(task: ModuleType) -> set[str]:
+    nodes = list(ast.walk(ast.parse(Path(inspect.getfile(task)).read_bytes())))
     owners = [
         vars(task).get(ast.unparse(node.value))
-        for node in ast.walk(ast.parse(Path(inspect.getfile(task)).read_bytes()))
+        for node in nodes
         if isinstance(node, ast.Attribute) and node.attr == "build"
     ]
+    by_name = {
+        node.args[0].value
+        for node in nodes
+        if isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant)
+        if ast.unparse(node.func).rpartition(".")[2] in ("make", "module")
+    }
     builds = [getattr(owner, "build", None) for owner in owners] + list(vars(task).values())
     homes = {
         build.__module__.removeprefix(f"{__name__}.")
         for build in builds
         if inspect.isfunction(build) and build.__name__ == "build"
     }
-    return homes & set(names())
+    return {name for name in names() if name in homes or name in by_name}
 
 
 def _working_configs() -> Iterator[tuple[str, Any]]:
