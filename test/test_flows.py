@@ -183,7 +183,7 @@ def test_a_run_resumes_from_a_saved_snapshot(bench, home, capsys):
     flow = bench.flow(actions, goals=[on_top("cube", "tray")])
     whole = bench.succeeds(flow, seed=3)
     ending = bench.station.snapshot().world["physics"]
-    [file] = (home / "kept").iterdir()
+    [file] = (home / "snapshots" / "kept").iterdir()
 
     resumed = bench.succeeds(flow, None, from_snapshot=file)
     assert bench.started() == ["put"]
