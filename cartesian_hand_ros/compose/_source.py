@@ -44,7 +44,7 @@ def docstring(text: str) -> str:
         for line in textwrap.wrap(paragraph, width) or [""]
         for piece in _pieces(map(_spelled, line), width)
     ]
-    body = "\n".join(lines).replace('"""', "'''")
+    body = "\n".join(lines).replace('"""', '""\\"')
     body = f" {body}" if body.startswith('"') else body
     if len(lines) > 1:
         return f'"""{body}\n"""'

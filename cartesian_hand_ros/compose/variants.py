@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from .. import tasks
 from ..errors import HandError
 from ..flow.task_action import TaskAction, settable_fields
@@ -44,7 +46,11 @@ def variant_path(name: str, base_task: str) -> Path:
 
 
 def _variant_source(task: str, overrides: Mapping[str, Any], docstring: str) -> str:
-    cfg = TaskAction(task, overrides).cfg  # converted and checked, as for a run
+    try:
+        cfg = TaskAction(task, overrides).cfg  # converted and checked, as for a run
+    except ValidationError as error:
+        problems = (f"{each['loc'][0]}: {each['msg']}" for each in error.errors())
+        raise HandError("; ".join(problems)) from None
     values = {name: getattr(cfg, name) for name in settable_fields(cfg) if name in overrides}
     for name, value in values.items():
         if type(value) not in (bool, int, float, str, type(None)):

@@ -1,0 +1,1 @@
+"""The page's process. Its panels send orders, and draw what comes back."""
