@@ -93,7 +93,6 @@ def carry_back(hand: HandConfig, cfg: Closing) -> list[Row]:
             effort=floored_effort(hand, Z, cfg.reinsert_z_torque),
             creep=True,
             accept_stall=True,
-            tolerance_mm=5,
         ),
     ]
 

@@ -10,7 +10,12 @@ task:
     - stereotype: pick
       name: pick_1
       extra_parameters: &side
-        {object_name: tube_1, direction: side, yaw: 0, effort: 0.08, effort_per_retry: 0.05}
+        object_name: tube_1
+        direction: side
+        yaw: 0
+        effort: 0.08
+        effort_per_retry: 0.05
+        clearance: 0.012  # the open pads have to pass a cap that is wider than its tube
       retry_config: &twice {rules: [{retry_times: 2}]}
     # If the cap stays on, the aux jaw slips off it and shuts. A retry starts by opening it.
     - stereotype: release
@@ -35,6 +40,7 @@ task:
         rules: [{condition: goal_not_satisfied, retry_times: 2, retry_from: align_1}]
     - stereotype: place
       name: put_back_1
+      extra_parameters: {clearance: 0.012}
       goal_config:
         {stereotype: on_top, name: tube_1_back, object_A_name: tube_1, object_B_name: slot_1}
 
@@ -59,6 +65,7 @@ task:
         rules: [{condition: goal_not_satisfied, retry_times: 2, retry_from: align_2}]
     - stereotype: place
       name: put_back_2
+      extra_parameters: {clearance: 0.012}
       goal_config:
         {stereotype: on_top, name: tube_2_back, object_A_name: tube_2, object_B_name: slot_2}
 
@@ -83,6 +90,7 @@ task:
         rules: [{condition: goal_not_satisfied, retry_times: 2, retry_from: align_3}]
     - stereotype: place
       name: put_back_3
+      extra_parameters: {clearance: 0.012}
       goal_config:
         {stereotype: on_top, name: tube_3_back, object_A_name: tube_3, object_B_name: slot_3}
 
@@ -107,6 +115,7 @@ task:
         rules: [{condition: goal_not_satisfied, retry_times: 2, retry_from: align_4}]
     - stereotype: place
       name: put_back_4
+      extra_parameters: {clearance: 0.012}
       goal_config:
         {stereotype: on_top, name: tube_4_back, object_A_name: tube_4, object_B_name: slot_4}
 
@@ -131,6 +140,7 @@ task:
         rules: [{condition: goal_not_satisfied, retry_times: 2, retry_from: align_5}]
     - stereotype: place
       name: put_back_5
+      extra_parameters: {clearance: 0.012}
       goal_config:
         {stereotype: on_top, name: tube_5_back, object_A_name: tube_5, object_B_name: slot_5}
 
@@ -155,6 +165,7 @@ task:
         rules: [{condition: goal_not_satisfied, retry_times: 2, retry_from: align_6}]
     - stereotype: place
       name: put_back_6
+      extra_parameters: {clearance: 0.012}
       goal_config:
         {stereotype: on_top, name: tube_6_back, object_A_name: tube_6, object_B_name: slot_6}
 
