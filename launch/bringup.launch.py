@@ -1,14 +1,15 @@
-"""The hand's node, the executor and the goal checker."""
+"""The hand's node, the executor and the goal checker, and whatever shows them."""
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from cartesian_hand_ros.ros.bringup import ARGUMENTS, PACKAGE, nodes
+from cartesian_hand_ros.ros.bringup import ARGUMENTS, PACKAGE, companions, nodes
 from launch import LaunchDescription
 
 
 def start_nodes(context):
-    return [
+    arguments = {name: context.launch_configurations[name] for name in ARGUMENTS}
+    ours = [
         Node(
             package=PACKAGE,
             executable=node.executable,
@@ -18,8 +19,10 @@ def start_nodes(context):
             output="screen",
             on_exit=Shutdown() if node.executable in ("sim", "driver") else None,
         )
-        for node in nodes({name: context.launch_configurations[name] for name in ARGUMENTS})
+        for node in nodes(arguments)
     ]
+    others = companions(arguments).items()
+    return ours + [ExecuteProcess(cmd=words, name=name, output="screen") for name, words in others]
 
 
 def generate_launch_description():

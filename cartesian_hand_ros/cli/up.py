@@ -3,7 +3,7 @@
 import time
 
 from ..errors import HandError
-from ..ros.bringup import ARGUMENTS, command, nodes, running
+from ..ros.bringup import ARGUMENTS, command, companions, nodes, running
 from ._display import interruptions
 
 
@@ -12,7 +12,8 @@ def main(args: list[str]) -> int:
         print("usage: cartesian-hand up [name:=value ...]\n\nStart the nodes; Ctrl-C stops them.\n")
         print(*(f"  {name:13}{meaning}" for name, meaning in ARGUMENTS.items()), sep="\n")
         return 0
-    commands = [command(node) for node in nodes(launch_arguments(args))]
+    arguments = launch_arguments(args)
+    commands = [*map(command, nodes(arguments)), *companions(arguments).values()]
     with interruptions() as stopping, running(commands) as processes:
         # As under the launch file, the hand outlives a node that commands it.
         while not stopping() and processes[0].poll() is None:

@@ -209,7 +209,7 @@ def _knots(
     knots, order = np.zeros((len(waypoints), 3, N_DOF)), 3
     knots[:, 0] = start_mm
     for k, name in enumerate(("positions", "velocities", "accelerations")):
-        columns = [waypoint[k + 1] for waypoint in waypoints]
+        columns = [waypoint[1:][k] for waypoint in waypoints]
         for index, values in enumerate(columns):
             if k and not values:
                 order, columns[index] = min(order, k), [0.0] * len(joints)

@@ -6,12 +6,13 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ament_index_python import get_package_prefix, get_package_share_directory
+from ament_index_python import get_package_prefix, get_package_share_directory, has_resource
 
 from ..errors import HandError, UnknownNameError
 
@@ -21,7 +22,7 @@ PR_SET_PDEATHSIG = 1
 
 # An argument that is left empty takes its value from the parameter file.
 ARGUMENTS = {
-    "backend": "mujoco (the default), or serial for a real hand",
+    "backend": "mujoco (the default), warp, or serial for a real hand",
     "scene": "The simulated scene, by name or file (default: bottle)",
     "hand": "The hand's name (default: sim, or the one that answers on the port)",
     "port": "The real hand's serial device (default: search for it)",
@@ -29,6 +30,11 @@ ARGUMENTS = {
     "control_hz": "Control ticks a second (default: the hand's own)",
     "namespace": "The namespace of every node",
     "prefix": "Put before every joint and frame name",
+    "cell": "A file that describes a real arm, base and perception (default: none)",
+    "serve_cell": "Such a file, for whose arm, base and perception the simulation stands in",
+    "standalone": "false if an arm's URDF includes the hand (default: true, but not in a cell)",
+    "rviz": "true starts RViz",
+    "studio": "true starts the browser page",
     "params_file": "A file of node parameters (default: config/bringup.yaml)",
 }
 
@@ -37,13 +43,15 @@ class NodeSpec(NamedTuple):
     executable: str
     namespace: str
     params_file: str
-    parameters: dict[str, str]
+    parameters: Mapping[str, str | bool]
 
 
 def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
     for name in arguments.keys() - ARGUMENTS:
         raise UnknownNameError("argument", name, ARGUMENTS)
     given = {name: value for name, value in arguments.items() if value}
+    for name in ("rviz", "studio"):
+        given.pop(name, None)
     namespace = given.pop("namespace", "")
     if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
         raise HandError(f"{namespace!r} is not a valid ROS namespace")
@@ -52,13 +60,46 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
     if not Path(params_file).is_file():
         raise HandError(f"params_file: no such file as {params_file}")
     real = given.get("backend") == "serial"
-    for name in given.keys() & ({"scene", "speed"} if real else {"port"}):
+    for name in given.keys() & ({"scene", "speed", "serve_cell"} if real else {"port"}):
         raise HandError(f"{name} is for {'a simulation, not ' if real else ''}backend:=serial")
+    shared: dict[str, str | bool] = {key: given[key] for key in given.keys() & {"prefix", "cell"}}
+    if "serve_cell" in given:
+        shared["use_sim_time"] = True
+    if given.pop("cell", "") or "serve_cell" in given:
+        given.setdefault("standalone", "false")
     return [
         NodeSpec("driver" if real else "sim", namespace, params_file, given),
-        NodeSpec("task_executor", namespace, params_file, {}),
-        NodeSpec("goal_checker", namespace, params_file, {}),
+        NodeSpec("task_executor", namespace, params_file, shared),
+        NodeSpec("goal_checker", namespace, params_file, shared),
     ]
+
+
+def companions(arguments: Mapping[str, str]) -> dict[str, list[str]]:
+    """The command lines of the other programs to start, by name."""
+    namespace = str(PurePosixPath("/", arguments.get("namespace", "")))
+
+    def switch(name: str, default: str = "false") -> bool:
+        if (value := (arguments.get(name) or default).lower()) not in ("true", "false"):
+            raise HandError(f"{name} must be true or false, got {arguments[name]!r}")
+        return value == "true"
+
+    def stock(package: str, *more: str) -> list[str]:
+        program = str(Path(get_package_prefix(package), "lib", package, package))
+        starter = [sys.executable, "-m", f"{__package__}.stock"]
+        return [*starter, program, namespace, arguments.get("backend", ""), *more]
+
+    found = {}
+    in_cell = arguments.get("cell") or arguments.get("serve_cell")
+    if switch("standalone", str(not in_cell)) and has_resource("packages", "robot_state_publisher"):
+        found["robot_state_publisher"] = stock("robot_state_publisher")
+    if switch("rviz"):
+        if not has_resource("packages", "rviz2"):
+            raise HandError("rviz:=true needs the ROS package rviz2, which is not installed")
+        found["rviz2"] = stock("rviz2", f"{get_package_share_directory(PACKAGE)}/config/hand.rviz")
+    if switch("studio"):
+        program = str(Path(get_package_prefix(PACKAGE), "bin", "cartesian-hand"))
+        found["studio"] = [program, "studio", "--ros", "--namespace", namespace]
+    return found
 
 
 def command(node: NodeSpec, remappings: Sequence[str] = ()) -> list[str]:

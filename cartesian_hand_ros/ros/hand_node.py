@@ -1,7 +1,6 @@
 """The interfaces that the driver and the simulation share, in front of one guarded hand."""
 
 import json
-import math
 from collections.abc import Callable
 from dataclasses import asdict
 from time import monotonic
@@ -10,7 +9,7 @@ from typing import Any
 from cartesian_hand import msg
 from cartesian_hand.srv import Claim, Describe, SetDatum
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
@@ -33,7 +32,19 @@ from .state_messages import (
 from .units import to_millimetres, to_stamp
 
 UPKEEP_S = 0.04
+# Each command holds all the orders, so one that is lost must not hold back the next.
+UNRETRIED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def rate_setting(node: Node) -> float:
+    about = "Ticks a second, at least 10; or 0 for the hand's own"
+    return setting(node, "control_hz", 0.0, about, (0, 1000))
+
+
+def silence_setting(node: Node, default_s: float) -> float:
+    about = "Seconds until a silent commander's lease ends"
+    return setting(node, "silence_timeout", default_s, about, (0.01, 3600))
 
 
 class HandServer:
@@ -43,8 +54,6 @@ class HandServer:
     """
 
     def __init__(self, node: Node, station: Station, prefix: str, silence_s: float) -> None:
-        if not 0 < silence_s < math.inf:
-            raise HandError(f"silence_timeout must be above 0, got {silence_s}")
         description = String(data=urdf(station.hand.config, prefix))
         self.standalone = setting(
             node, "standalone", True, "Publish robot_description; false if an arm's URDF has it"
@@ -69,7 +78,9 @@ class HandServer:
         if self.standalone:
             self._publishers.append(node.create_publisher(String, "robot_description", LATCHED))
             self._publishers[-1].publish(description)
-        self._commands = node.create_subscription(msg.HandCommand, "hand/command", self.hear, 10)
+        self._commands = node.create_subscription(
+            msg.HandCommand, "hand/command", self.hear, UNRETRIED
+        )
         self.offer(Claim, "hand/claim", self.claim)
         self.offer(Describe, "hand/describe", self.describe)
         self.offer(SetDatum, "hand/set_datum", self._set_datum)
@@ -225,8 +236,11 @@ class HandServer:
         return self.publish_state()
 
     def _set_datum(self, request: SetDatum.Request, response: SetDatum.Response) -> None:
-        stops_mm = joint_tensor(to_millimetres(request.stops))
-        self.guard.set_datum(self.lease(request.lease), stops_mm)
+        lease = self.lease(request.lease)
+        if request.stops:
+            self.guard.set_datum(lease, joint_tensor(to_millimetres(request.stops)))
+        else:
+            self.guard.keep_datum(lease)
         response.state = self.jumped()
 
     def _set_torque(self, request: SetBool.Request, _: SetBool.Response) -> None:

@@ -94,3 +94,7 @@ def setting(
 def wall_timer(node: Node, seconds: float, callback: Callable[[], object]) -> Timer:
     """A timer that runs on while simulated time stands still."""
     return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def prefix_setting(node: Node) -> str:
+    return setting(node, "prefix", "", "Put before every joint and frame name")

@@ -1,5 +1,6 @@
-"""The executor node: runs tasks and flows as the action `run_task`."""
+"""The executor node: runs tasks and flows as the action `run_task`, beside the standard ones."""
 
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
@@ -19,12 +20,15 @@ from ..flow.run import Run
 from ..plugins import explain
 from ..results import Progress, RunResult, TaskEvent
 from ..scene import scene_names
+from .controllers import Controllers
 from .remote import RemoteHand
 from .result_messages import event_to_message, progress_to_message, result_to_message
-from .serving import serve, setting
+from .run_markers import RunMarkers
+from .serving import serve, setting, wall_timer
 from .waiting import UnansweredError, Waiter
 
 WIND_DOWN_S = 1.5
+STUCK_S = 30.0  # of CPU time in one callback
 
 
 class TaskExecutor(Node):
@@ -33,17 +37,25 @@ class TaskExecutor(Node):
     def __init__(self) -> None:
         super().__init__("task_executor")
         discovery_s = setting(
-            self, "discovery_timeout", 20.0, "Seconds that a goal waits for other nodes"
+            self, "discovery_timeout", 20.0, "Seconds that a goal waits for other nodes", (0, 3600)
         )
         result_s = setting(
-            self, "result_timeout", 10, "Seconds for which a finished goal's result is kept"
+            self,
+            "result_timeout",
+            10,
+            "Seconds for which a finished goal's result is kept",
+            (1, 3600),
         )
         self._waiter = Waiter(self)
         self._hand = RemoteHand(self, self._waiter, discovery_s)
         self._goal: ServerGoalHandle | None = None
+        self._controllers = Controllers(self._waiter, self._hand, self._task, result_s)
+        self._markers = RunMarkers(self, self._hand)
         self._shutting_down = False
         self._shown: Progress | None = None
         self._descriptions: dict[str, str] = {}
+        signal.signal(signal.SIGVTALRM, _break_in)
+        wall_timer(self, 1.0, lambda: signal.setitimer(signal.ITIMER_VIRTUAL, STUCK_S, STUCK_S))
         self._events = self.create_publisher(msg.TaskEvent, "task_events", 100)
         self.create_service(ListTasks, "list_tasks", self._list)
         self._server = ActionServer(
@@ -58,16 +70,20 @@ class TaskExecutor(Node):
 
     def wind_down(self, spin_once: Callable[[], None]) -> None:
         self._shutting_down = True
+        self._controllers.shut_down()
         deadline = monotonic() + WIND_DOWN_S
-        while self._goal and monotonic() < deadline:
+        while (self._goal or self._controllers.busy_with) and monotonic() < deadline:
             spin_once()
         for _ in range(3):  # the result goes out after its goal has ended
             spin_once()
 
+    def _task(self) -> str:
+        return (self._goal.request.task or "a flow") if self._goal else ""
+
     async def _execute(self, goal: ServerGoalHandle) -> RunTask.Result:
         try:
-            if self._goal:
-                raise HandError(f"the executor is busy with {self._goal.request.task or 'a flow'}")
+            if rival := self._task() or self._controllers.busy_with:
+                raise HandError(f"the executor is busy with {rival}")
             self._goal = goal
             result = result_to_message(await self._run(goal))
         except (Exception, SystemExit) as error:  # whatever it is, the executor serves on
@@ -93,21 +109,27 @@ class TaskExecutor(Node):
 
         job, scene = _job(goal.request), goal.request.scene
         rig = await self._hand.describe(scene, interrupt)
-        if not scene and rig.scene and job.flow.scene not in (None, rig.scene.name):
+        if not scene and rig.scene and job.flow.scene:
             scene = job.flow.scene
             rig = await self._hand.describe(scene, interrupt)
-        planned = plan(job, rig, services=True, confined=True)
-        await self._hand.find_judges(planned, interrupt)
+        planned = plan(job, self._hand.in_cell(rig), services=True, confined=True)
+        await self._hand.prepare(planned, interrupt)
         interrupt()
         run = Run(planned, self._tell)
-        script = run.requests(await self._hand.claim(scene))
+        script = run.requests(await self._hand.claim(scene, planned.needs))
         self._shown = None
+
+        def on_tick() -> None:
+            self._show(goal, run.progress())
+            self._markers.update(run, planned)
+
         try:
-            await self._hand.perform(script, interrupt, lambda: self._show(goal, run.progress()))
+            await self._hand.perform(script, interrupt, on_tick)
         except Exception as error:
             run.abort(explain(error))
         with suppress(UnansweredError):
             await self._hand.release()
+        self._markers.update(run, planned, last=True)
         return run.results()[0]
 
     def _accept_cancel(self, _: ServerGoalHandle) -> CancelResponse:
@@ -129,12 +151,17 @@ class TaskExecutor(Node):
         self._events.publish(event_to_message(event))
 
     def _list(self, _: ListTasks.Request, response: ListTasks.Response) -> ListTasks.Response:
-        if not self._goal:  # importing users' files could hold up a running task
+        if not (self._goal or self._controllers.busy_with):  # importing could hold up the hand
             self._descriptions = tasks.describe()
         response.tasks = tasks.names()
         response.descriptions = [self._descriptions.get(name, "") for name in response.tasks]
         response.flows, response.scenes = sorted(flow_files()), scene_names()
         return response
+
+
+def _break_in(*_: object) -> None:
+    """An endless loop in a user's task would otherwise keep the node's one thread for good."""
+    raise HandError(f"it computed for {STUCK_S:g} s without returning")
 
 
 def _job(request: RunTask.Goal) -> Job:
