@@ -76,7 +76,7 @@ class Guard:
         self._furthest_mm = position
         self._travel_mm = hand.config.upper(position.device)
         self._no_contact = torch.zeros_like(position, dtype=torch.bool)
-        self._signalled = False
+        self._signalled = self._datum_on_trial = False
         self._orders = reading.orders or self._at_rest(reading)
         velocity = self._speedometer.update(position)
         self.state = HandState(0, reading, velocity, self._no_contact, self._orders)
@@ -101,6 +101,9 @@ class Guard:
         self._orders = halted(self._orders, self.state.reading)
         if self.lease:
             self.ended_lease, self.ended, self.lease = self.lease.number, why, None
+        if self._datum_on_trial:
+            self._settle_datum(proved=False)
+            self._reread()
 
     def stop(self, why: str = "the hand was stopped") -> None:
         """Release, and grant no lease until `resume`."""
@@ -115,14 +118,16 @@ class Guard:
         self._signalled = True
 
     def set_torque(self, on: bool) -> None:
-        if on == self.torque_on:
+        if on and self.torque_on:
             return
         self.release("the hand's torque was switched off")
         self._orders = self._at_rest(self.state.reading)
-        self.hand.set_torque(on)
         self.torque_on = on
-        if self.hand.read().orders:
-            self._reread()
+        try:
+            self.hand.set_torque(on)
+        finally:
+            if self.hand.read().orders:
+                self._reread()
 
     def command(self, lease: Lease, action: Action, envs: Tensor | None = None) -> None:
         """Make `action` the standing orders of the [N] `envs`, within the hand's limits."""
@@ -130,14 +135,26 @@ class Guard:
         self._order(action, envs)
 
     def set_datum(self, lease: Lease, stops_mm: Tensor) -> None:
-        """Count from the [N, J] positions where the joints met their stops."""
+        """Count from the [N, J] positions where the joints met their stops.
+
+        A jammed joint passes for one on its stop, so without `keep_datum` the trust ends with
+        the lease.
+        """
         self._admit(lease)
         if stops_mm.shape != self._furthest_mm.shape or not stops_mm.isfinite().all():
             raise RefusedError(f"a datum is {N_DOF} finite positions")
         orders = halted(self._orders, self.state.reading)
         self.hand.set_datum(stops_mm)
+        self._datum_on_trial = True
         self._orders = replace(orders, goal_mm=orders.goal_mm - stops_mm)
         self._reread()
+
+    def keep_datum(self, lease: Lease) -> None:
+        """The joints have shown that they can leave their stops."""
+        self._admit(lease)
+        if not self._datum_on_trial:
+            raise RefusedError("no datum was set under this lease")
+        self._settle_datum(proved=True)
 
     def rewind(self, orders: Action, envs: Tensor | None = None) -> None:
         """Take in a simulation that went back to when it had these orders. Ticks never rewind."""
@@ -163,6 +180,10 @@ class Guard:
     def _admit(self, lease: Lease) -> None:
         if lease != self.lease:
             raise RefusedError(f"the command came too late: {self.ended}")
+
+    def _settle_datum(self, proved: bool) -> None:
+        self.hand.settle_datum(proved)
+        self._datum_on_trial = False
 
     def _order(self, action: Action, envs: Tensor | None) -> None:
         finite = packed(action, self.state.reading).isfinite().all(dim=1)

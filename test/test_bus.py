@@ -49,7 +49,7 @@ def test_a_negative_position_is_sign_and_magnitude():
     reply = exchange(
         lambda bus: bus.read(7, range(56, 58)), "FFFF 07 04 02 38 02 B8", "FFFF 07 04 00 55 86 19"
     )
-    assert reg.POSITION.decode(reply.data) == -1621
+    assert reg.Memory(bytes(56) + reply.data).get(reg.POSITION) == -1621
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cartesian_hand_ros.config import (
+    AUX_JAW,
     AUX_LEFT,
     BASE_LEFT,
     HAND_3,
@@ -24,6 +25,14 @@ from cartesian_hand_ros.hardware import turns
 
 SAMPLES = Path(__file__).parent / "samples"
 SEVEN = [1, -2, 3, 4, 5, 6, 7]
+
+
+def on_trial():
+    """A calibrated hand at mid-rail, with a new datum that has yet to be kept."""
+    bench = Bench(control_hz=20).start()
+    bench.guard.set_datum(bench.guard.claim("a test"), bench.reading.position_mm * 0 + 0.5)
+    assert bench.reading.zeroed
+    return bench
 
 
 def test_version_1_is_read_and_written():
@@ -80,7 +89,7 @@ def test_a_recovered_turn_is_never_wrong(dof, share, stop, lost):
 
 @pytest.mark.parametrize(("faults", "swap"), [((), False), (("lose 0.03", "delay 0.03"), True)])
 def test_zero_finds_the_stops_and_they_outlast_a_power_cycle(faults, swap):
-    bench = Bench(zeroed=False, swap_fingers=swap).start()
+    bench = Bench(zeroed=False, swap_fingers=swap, control_hz=25).start()
     with pytest.raises(HandError, match="zero"):
         bench.run("ready")
     bench.inject(*faults)
@@ -92,15 +101,72 @@ def test_zero_finds_the_stops_and_they_outlast_a_power_cycle(faults, swap):
 
 
 def test_a_zero_that_fails_leaves_the_file_alone():
-    bench = Bench().start()
+    bench = Bench(control_hz=20).start()
     before = calibration_path().read_bytes()
 
     def brown_out_near_the_end(_):
         if bench.truth[3] < 5:
             bench.inject("brownout 0.05")
 
-    assert "12 V supply" in bench.run("zero", brown_out_near_the_end, hand_is_empty=True).reason
+    result = bench.run("zero", brown_out_near_the_end, hand_is_empty=True, seek_speed_mm_s=40)
+    assert "12 V supply" in result.reason
     assert calibration_path().read_bytes() == before
+
+
+def test_a_joint_that_is_jammed_at_power_up_leaves_no_zero_behind():
+    bench = Bench(zeroed=False, control_hz=20).start()
+    bench.inject("jam 104")
+    result = bench.run("zero", hand_is_empty=True, seek_speed_mm_s=40)
+    assert "step 'open jaws': aux_jaw stalled at 0.0 mm" in result.reason
+    assert not bench.reading.zeroed
+    assert not calibration_path().exists()
+    bench.inject("free 104")
+    bench.aim({AUX_JAW: 50.0})
+    bench.tick(1)
+    assert bench.truth[AUX_JAW] == pytest.approx(READY_MM[AUX_JAW], abs=0.1)
+
+
+@pytest.mark.parametrize("ending", ["release", "stop", "restart", "unplug 0.1", "kill 103"])
+def test_a_datum_that_is_not_kept_is_neither_saved_nor_trusted(ending):
+    bench = on_trial()
+    before, lease = calibration_path().read_bytes(), bench.guard.lease
+    if ending == "restart":
+        bench.start()
+    elif ending in ("release", "stop"):
+        getattr(bench.guard, ending)()
+    else:
+        bench.inject(ending)
+        assert bench.tick(0.6)
+    with pytest.raises(HandError):
+        bench.guard.keep_datum(lease)
+    bench.inject("revive 103")
+    bench.guard.release()
+    bench.tick(0.5)
+    assert not bench.reading.zeroed
+    assert not bench.start().start().reading.zeroed
+    assert calibration_path().read_bytes() == before
+
+
+def test_a_datum_that_cannot_be_saved_is_not_trusted(write):
+    bench = on_trial()
+    path = write("zero_offsets.json", "damaged")
+    with pytest.raises(HandError, match="is damaged"):
+        bench.guard.keep_datum(bench.guard.lease)
+    bench.guard.release()
+    assert (bench.reading.zeroed, path.read_text()) == (False, "damaged")
+
+
+def test_a_joint_that_passes_its_stop_shows_the_zero_to_be_wrong(caplog):
+    bench = Bench(zeroed=False)
+    save_offsets("emulated", [STOPS[0] - 800, *STOPS[1:]])
+    assert bench.start().reading.zeroed
+    bench.aim({0: -20.0})
+    bench.tick(1)
+    assert not bench.reading.zeroed
+    assert "(base_jaw) went past its stop" in caplog.text
+    bench.aim({0: 50.0})
+    bench.tick(1.2)
+    assert bench.truth[0] == pytest.approx(READY_MM[0], abs=0.1)
 
 
 def test_a_forgotten_object_does_not_replace_a_good_zero():
@@ -114,7 +180,7 @@ def test_a_forgotten_object_does_not_replace_a_good_zero():
 
 
 def test_a_retracted_finger_keeps_its_zero_across_a_restart_but_not_a_power_cycle(caplog):
-    bench = Bench().start()
+    bench = Bench(control_hz=20).start()
     bench.aim({BASE_LEFT: 1.0, AUX_LEFT: 54.0})
     bench.tick(1.5)
     bench.start()
@@ -124,7 +190,7 @@ def test_a_retracted_finger_keeps_its_zero_across_a_restart_but_not_a_power_cycl
     assert not bench.start().reading.zeroed
     assert "base_left_finger, aux_left_finger could be a whole turn out; run zero" in caplog.text
     assert not bench.start().reading.zeroed
-    assert bench.run("zero", hand_is_empty=True).success
+    assert bench.run("zero", hand_is_empty=True, seek_speed_mm_s=40).success
     assert bench.position == pytest.approx(bench.truth, abs=0.1)
 
 
@@ -132,7 +198,7 @@ def test_a_retracted_finger_keeps_its_zero_across_a_restart_but_not_a_power_cycl
 @pytest.mark.parametrize("seconds", [0, 1])
 @pytest.mark.parametrize(("finger_mm", "settled"), [(40.0, True), (54.0, False)])
 def test_a_brown_out_in_mid_run_is_a_fault_and_moves_nothing(finger_mm, settled, seconds, wakes):
-    bench = Bench().start()
+    bench = Bench(control_hz=20).start()
     for servo in bench.emulator.servos:
         servo.wakes = wakes
     bench.aim({BASE_LEFT: finger_mm, 0: 10.0, 3: 15.0})

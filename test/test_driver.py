@@ -13,7 +13,7 @@ from ros_domain import Domain
 from std_srvs.srv import Trigger
 from test_hand_node import Commander, state_when
 
-from cartesian_hand_ros.config import BASE_JAW, BASE_LEFT, Z
+from cartesian_hand_ros.config import BASE_JAW, BASE_LEFT, Z, load_offsets
 from cartesian_hand_ros.ros.bringup import command, nodes
 
 SLOW_MOVE = """
@@ -24,6 +24,19 @@ def build(hand, start_mm, cfg=None, **kwargs):
     return Sequence(
         rows, hand=hand, start_mm=start_mm, travel_torque=99, approach_torque=99, approach_speed=800
     )
+"""
+
+# It takes the stops to lie a little out from where they were, which spares seeking them.
+QUICK_ZERO = """
+from ..motions import Checks, Move, program
+from .zero import Config
+
+def build(hand, start_mm, cfg=None, **_):
+    yield program({0: Move(0, 99, "hold", frame="here")})
+    return Checks(start_mm).result(start_mm * 0 + 0.25)
+
+def after_datum(hand, start_mm, cfg=None):
+    return program({4: Move(30, 99, speed_mm_s=40)})
 """
 
 
@@ -133,6 +146,24 @@ def test_lowered_effort_is_reported_and_ctrl_c_reaches_the_bus(stack):
     assert before[BASE_LEFT] > 5
     assert (after["trips"], after["torque"][BASE_JAW]) == (0, 400)
     assert grip(stack) > 10
+
+
+def test_a_zero_is_saved_only_once_it_has_parked(ros, write):
+    write("tasks/quick_zero.py", QUICK_ZERO)
+    start_driver(ros, only=("driver", "task_executor"))
+    connect(ros)
+    file = ros.home / "zero_offsets.json"
+    before = load_offsets("emulated", path=file)
+    ros.emulator("jam 104")
+    assert "aux_jaw stalled" in ros.run("quick_zero", overrides=["hand_is_empty=true"]).reason
+    state_when(ros, lambda state: not state.lease and not state.zeroed)
+    assert load_offsets("emulated", path=file) == before
+    ros.emulator("free 104")
+    assert ros.run("quick_zero", overrides=["hand_is_empty=true"]).success
+    assert state_when(ros, lambda state: not state.lease).zeroed
+    assert [offset % 4096 for offset in load_offsets("emulated", path=file)] == [
+        stop - 40 for stop in before
+    ]
 
 
 def test_the_lifecycle_is_followed_under_any_name(ros, write):

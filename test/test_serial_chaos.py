@@ -1,6 +1,7 @@
 """Seeded sequences of everything that can happen to a real hand."""
 
 import random
+from contextlib import suppress
 
 import pytest
 from emulated import Bench
@@ -12,7 +13,7 @@ from cartesian_hand_ros.errors import HandError
 @pytest.mark.parametrize("seed", range(16))
 def test_no_order_of_commands_faults_and_power_cycles_derails_a_carriage(seed):
     chance = random.Random(seed)
-    bench = Bench(zeroed=seed % 4 > 0, seed=seed, control_hz=25).start()
+    bench = Bench(zeroed=seed % 4 > 0, seed=seed, control_hz=20).start()
     for servo in bench.emulator.servos:
         servo.wakes = seed % 2
 
@@ -47,10 +48,11 @@ def test_no_order_of_commands_faults_and_power_cycles_derails_a_carriage(seed):
             bench.start()
 
     def zero():
-        bench.run("zero", hand_is_empty=True, seek_speed_mm_s=25)
+        bench.run("zero", hand_is_empty=True, seek_speed_mm_s=60)
 
     def toggle():
-        bench.guard.set_torque(False)
+        with suppress(HandError):
+            bench.guard.set_torque(False)
         bench.tick(0.1)
         bench.guard.set_torque(True)
 
@@ -60,7 +62,7 @@ def test_no_order_of_commands_faults_and_power_cycles_derails_a_carriage(seed):
             event()
         except HandError:
             assert bench.fault or bench.guard.stopped
-        bench.tick(chance.choice([0.04, 0.4, 1.0]))
+        bench.tick(chance.choice([0.05, 0.4, 1.0]))
         assert not bench.emulator.mechanism.derailed
         if (
             bench.reading.zeroed

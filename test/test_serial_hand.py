@@ -137,6 +137,18 @@ def test_torque_off_moved_by_hand_and_on_again_moves_nothing(wakes):
     assert bench.position == pytest.approx(moved, abs=0.05)
 
 
+def test_torque_off_is_no_success_until_every_servo_has_let_go():
+    bench = Bench().start()
+    bench.inject("unplug 0.2")
+    for _ in range(2):
+        with pytest.raises(HandError, match="USB cable"):
+            bench.guard.set_torque(False)
+    assert all(bench.emulator.status()["torque"])
+    bench.tick(1)
+    assert not bench.fault
+    assert not any(bench.emulator.status()["torque"])
+
+
 def test_millimetres_are_continuous_through_the_encoders_wrap():
     bench, counts = Bench().start(), []
     for goal in (0.0, 55.0):

@@ -77,7 +77,7 @@ def status(port: str | None = None, hand: str | None = None) -> int:
     """
     from ..config import JOINTS, load_offsets
     from ..hardware.inspection import find_hand
-    from ..hardware.turns import note_in, recover
+    from ..hardware.turns import UNPROVED, note_in, recover
 
     bus, config = find_hand(hand, port)
     with bus:
@@ -87,7 +87,7 @@ def status(port: str | None = None, hand: str | None = None) -> int:
         line = "no answer"
         if memory := memories.get(servo_id):
             counts, note, place = memory.get(reg.POSITION), note_in(memory), "not zeroed"
-            if stops:
+            if stops and note != UNPROVED:
                 offset = recover(stops[servo_id - config.first_servo_id], counts, note, config, dof)
                 place = "turn unsure"
                 if offset is not None:

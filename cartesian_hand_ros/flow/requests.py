@@ -44,9 +44,13 @@ class Restore(NamedTuple):
 
 
 class SetDatum(NamedTuple):
-    """Answer: the HandState."""
+    """Count from these stops, until the hand is released. Answer: the HandState."""
 
     stops_mm: Tensor
+
+
+class KeepDatum:
+    """Make the datum last. Answer: the HandState."""
 
 
 class Store(NamedTuple):
@@ -55,7 +59,7 @@ class Store(NamedTuple):
     write: Callable[[], Path]
 
 
-Request = Command | Check | Observe | TakeSnapshot | Restore | SetDatum | Store
+Request = Command | Check | Observe | TakeSnapshot | Restore | SetDatum | KeepDatum | Store
 
 T = TypeVar("T")
 Asking = Generator[Request, Any, T]

@@ -21,7 +21,17 @@ from ..results import MEASURED_DECIMALS, ActionResult, GoalResult, Progress, Run
 from .drive import Drive, mask_of
 from .plan import Plan, Step
 from .records import append_record
-from .requests import Asking, Check, Command, Observe, Restore, SetDatum, Store, TakeSnapshot
+from .requests import (
+    Asking,
+    Check,
+    Command,
+    KeepDatum,
+    Observe,
+    Restore,
+    SetDatum,
+    Store,
+    TakeSnapshot,
+)
 from .retry import Cursor, rollback_targets
 from .schema import Failure
 from .settle import Settle
@@ -43,6 +53,7 @@ class Env:
     goals: dict[int, list[GoalResult]] = field(default_factory=dict)  # by action; the final last
     before: dict[int, tuple[Snapshot, dict[str, float]]] = field(default_factory=dict)
     trouble: tuple[Failure, str] | None = None  # what went wrong with the present action
+    datum_on_trial: bool = False  # the present action set one, and has yet to end well
     result: RunResult | None = None
 
 
@@ -152,6 +163,7 @@ class Run:
             yield from self._follow(settle, envs)
         yield from self._keep_snapshot(index, step, envs)
         yield from self._perform(performer.phases, step, stage, envs)
+        yield from self._keep_datum(self._untroubled(envs))
         yield from self._judge(index, step.goals, self._untroubled(envs))
         yield from self._perform(performer.after_goal, step, stage, envs)
         yield from self._record(step, self._untroubled(envs))
@@ -190,6 +202,14 @@ class Run:
         if any(found.values()):
             stops = [found.get(number) or [0.0] * N_DOF for number in range(len(self._envs))]
             self._state = yield SetDatum(self._state.reading.position_mm.new_tensor(stops))
+            for number in found:
+                self._envs[number].datum_on_trial = True
+
+    def _keep_datum(self, envs: list[int]) -> Asking[None]:
+        if proved := [self._envs[n] for n in envs if self._envs[n].datum_on_trial]:
+            self._state = yield KeepDatum()
+            for env in proved:
+                env.datum_on_trial = False
 
     def _account(self, drive: Drive) -> None:
         self._state, self._drive = drive.state, None
@@ -231,8 +251,9 @@ class Run:
             if not trouble:
                 cursor.succeed()
                 continue
-            if number not in failed:
-                cursor.give_up(trouble[1])  # no retry mends a fault of the hand
+            # No retry mends a fault of the hand, and none may count from a doubtful datum.
+            if number not in failed or env.datum_on_trial:
+                cursor.give_up(trouble[1])
                 continue
             if cursor.fail(*trouble) and cursor.index in env.before:
                 snapshot, env.measured = env.before[cursor.index]

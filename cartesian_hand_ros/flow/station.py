@@ -15,7 +15,17 @@ from ..results import RunResult
 from ..scene import Scene
 from ..world import World, WorldState, hand_alone
 from .plan import Rig
-from .requests import Check, Command, Observe, Request, Restore, SetDatum, Store, TakeSnapshot
+from .requests import (
+    Check,
+    Command,
+    KeepDatum,
+    Observe,
+    Request,
+    Restore,
+    SetDatum,
+    Store,
+    TakeSnapshot,
+)
 from .run import Run
 from .snapshot import Snapshot
 
@@ -95,9 +105,9 @@ class Station:
         try:
             with torch.inference_mode():
                 while True:
-                    answer = self._answer(lease, requests.send(answer))
-                    if on_tick:
+                    if on_tick:  # first, so that a run that is already cancelled commands nothing
                         on_tick(run)
+                    answer = self._answer(lease, requests.send(answer))
         except StopIteration:
             pass
         except (HandError, OSError) as error:
@@ -127,6 +137,8 @@ class Station:
                 self.restore(snapshot, envs)
             case SetDatum(stops_mm):
                 self.guard.set_datum(lease, stops_mm)
+            case KeepDatum():
+                self.guard.keep_datum(lease)
             case Store(write):
                 return write()
         return self.guard.state

@@ -15,9 +15,13 @@ def release(bus: Bus) -> list[int]:
     found, _garbled = bus.scan()
     if not found:
         raise nobody(bus)
-    if stuck := bus.store(reg.TORQUE_ON, dict.fromkeys(found, 0)):
-        raise HandError(f"servo {stuck[0]} did not let go; switch off the 12 V supply")
+    switch_off(bus, found)
     return found
+
+
+def switch_off(bus: Bus, ids: list[int]) -> None:
+    if stuck := bus.store(reg.TORQUE_ON, dict.fromkeys(ids, 0)):
+        raise HandError(f"servo {stuck[0]} may not have let go; switch off the 12 V supply")
 
 
 def set_id(bus: Bus, old: int, new: int) -> None:

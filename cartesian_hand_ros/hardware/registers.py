@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Register(NamedTuple):
-    """Little-endian. A signed one holds a magnitude and a sign bit, not two's complement."""
+    """One or two bytes, little-endian. A signed one has a sign bit, not two's complement."""
 
     address: int
     size: int = 1
@@ -20,11 +20,6 @@ class Register(NamedTuple):
                 raise OverflowError(f"{value} does not fit register {self.address}")
             value = abs(value) | (value < 0) << self.sign_bit
         return value.to_bytes(self.size, "little")
-
-    def decode(self, data: bytes | bytearray) -> int:
-        value = int.from_bytes(data, "little")
-        sign = 1 << self.sign_bit
-        return -(value ^ sign) if self.sign_bit and value & sign else value
 
 
 MODEL = Register(3, 2)
@@ -71,7 +66,10 @@ class Memory(bytearray):
         super().__init__(content)
 
     def get(self, register: Register) -> int:
-        return register.decode(self[register.address : register.end])
+        address, size, sign_bit = register
+        value = self[address] if size == 1 else self[address] | self[address + 1] << 8
+        sign = 1 << sign_bit
+        return -(value ^ sign) if sign_bit and value & sign else value
 
     def set(self, register: Register, value: int) -> None:
         self.put(register.address, register.encode(value))

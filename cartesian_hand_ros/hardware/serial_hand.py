@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import cycle
 from time import monotonic
 
@@ -15,7 +16,6 @@ from ..config import (
     JOINTS,
     N_DOF,
     HandConfig,
-    calibration_path,
     load_calibration,
     save_offsets,
 )
@@ -24,11 +24,11 @@ from ..guard import GRIP_BITE_MM, halted
 from ..hand import Reading
 from ..policy import Action
 from . import registers as reg
+from .bench import switch_off
 from .bus import TRIES, Bus, LinkError
 from .inspection import survey
 from .packets import Alarm
 from .servo import RESUME_C, Servo
-from .turns import FLEX_MM
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,6 @@ log = logging.getLogger(__name__)
 SPANS = (range(40, 58), range(48, 71), range(40, 59), range(47, 71), range(40, 60), range(46, 71))
 REPLY_S, HUSH_S, RETRY_S = 0.02, 0.12, 0.3
 FRESH_S = 0.015  # how long before a tick its read may have been asked for
-STOP_SHIFT_MM = 1.5
 LATCHED = Alarm.OVERCURRENT | Alarm.OVERLOAD
 
 
@@ -85,30 +84,37 @@ class SerialHand:
             if on:
                 self._take_over(self._attached())
             else:
-                self._attached().store(reg.TORQUE_ON, dict.fromkeys(self.config.servo_ids, 0))
+                switch_off(self._attached(), self.config.servo_ids)
         except HandError as error:
             self._fail(error)
-        self._reading = self._report(following=False)
+            raise
+        finally:
+            self._reading = self._report(following=False)
 
     def set_datum(self, stops_mm: Tensor) -> None:
-        """Save the calibration, and then count from it."""
         if self._fault:
             raise HandError(self._fault)
-        offsets = {}
-        for servo, stop_mm in zip(self.servos, stops_mm[0].tolist(), strict=True):
-            _check_stop(servo, stop_mm)
-            offsets[servo.id] = round(servo.offset - stop_mm / self.config.mm_per_count)
-        save_offsets(self.config.name, [offsets[each] for each in sorted(offsets)])
+        pairs = zip(self.servos, stops_mm[0].tolist(), strict=True)
+        offsets = [servo.offset_for(stop_mm) for servo, stop_mm in pairs]
+        for servo, offset in zip(self.servos, offsets, strict=True):
+            servo.offset, servo.trusted, servo.unproved = offset, True, True
+        self._orders = replace(self._orders, goal_mm=self._orders.goal_mm - stops_mm)
+        self._renew_notes()
+
+    def settle_datum(self, proved: bool) -> None:
+        if not proved:
+            for servo in self.servos:
+                servo.trusted &= not servo.unproved
+            log.warning("the zero did not finish, so nothing was saved; run zero again")
+            self._reading = self._report(following=not self._fault)
+            return
+        if self._fault or not all(servo.trusted and servo.unproved for servo in self.servos):
+            raise HandError(self._fault or "the new zero was lost before it was saved; run zero")
+        save_offsets(self.config.name, [s.offset for s in sorted(self.servos, key=lambda s: s.id)])
         self._calibration = load_calibration(self.config.name)
         for servo in self.servos:
-            servo.offset, servo.trusted = offsets[servo.id], True
-        orders = self._orders
-        self._orders = Action(orders.goal_mm - stops_mm, orders.max_speed_mm_s, orders.effort_limit)
-        try:
-            self._leave_notes(self._attached())
-        except HandError as error:
-            self._fail(error)
-        self._reading = self._report(following=not self._fault)
+            servo.unproved = False
+        self._renew_notes()
 
     def close(self) -> None:
         """A sync write has no reply, so the last orders are repeated until they read back."""
@@ -200,7 +206,9 @@ class SerialHand:
             self._switch_on(bus)
         self._confirm(bus)
         self._fault = self._complaint()
-        if self._calibration and (doubtful := [s for s in self.servos if not s.trusted]):
+        if any(servo.unproved for servo in self.servos):
+            log.warning("the last zero did not finish; run zero again")
+        elif self._calibration and (doubtful := [s for s in self.servos if not s.trusted]):
             names = ", ".join(JOINTS[servo.dof] for servo in doubtful)
             log.warning(f"since the power was off, {names} could be a whole turn out; run zero")
 
@@ -219,6 +227,13 @@ class SerialHand:
         if servo.dof in JAWS and bite_mm > 0.1 and abs(slip_mm) < GRIP_BITE_MM:
             return [goal_mm - bite_mm, speed, last[2]]
         return [goal_mm, speed, effort]
+
+    def _renew_notes(self) -> None:
+        try:
+            self._leave_notes(self._attached())
+        except HandError as error:
+            self._fail(error)
+        self._reading = self._report(following=not self._fault)
 
     def _leave_notes(self, bus: Bus) -> None:
         """A servo that keeps no note is still safe: its turn is then worked out from its angle."""
@@ -266,18 +281,6 @@ class SerialHand:
             zeroed=all(servo.trusted and not servo.restarted for servo in self.servos),
             faults={0: self._fault} if self._fault else {},
             orders=None if following else self._orders,
-        )
-
-
-def _check_stop(servo: Servo, stop_mm: float) -> None:
-    """A stop that is placed too far out would later send the carriage off its rail."""
-    joint = JOINTS[servo.dof]
-    if servo.position_mm < stop_mm - FLEX_MM:
-        raise HandError(f"{joint} is beyond what was given as its stop")
-    if servo.trusted and stop_mm > STOP_SHIFT_MM:
-        raise HandError(
-            f"{joint} stopped {stop_mm:.1f} mm short of its known stop; empty the hand or, if it "
-            f"was rebuilt, remove {servo.config.name} from {calibration_path()} and start again"
         )
 
 

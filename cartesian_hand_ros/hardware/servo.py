@@ -4,7 +4,8 @@ import logging
 import math
 from time import monotonic
 
-from ..config import FULL_TORQUE, JOINTS, HandConfig
+from ..config import FULL_TORQUE, JOINTS, HandConfig, calibration_path
+from ..errors import HandError
 from . import registers as reg
 from . import turns
 from .packets import Alarm, Packet
@@ -17,6 +18,7 @@ HOTTEST_C = 70
 PAUSE_C, RESUME_C = 2, 7  # degrees of headroom at which work stops, and at which it may go on
 FINEST_SPEED = 10  # in the servo's units; anything slower is made by stepping the goal
 DITHER_COUNTS = 2
+STOP_SHIFT_MM = 1.5
 JOLT_COUNTS = 200  # beyond what the motor could have turned, between two readings
 
 
@@ -29,6 +31,7 @@ class Servo:
         self.alarms = Alarm(0)
         self.counts = self.offset = self.goal = 0
         self.trusted = False  # the offset is that of its stop
+        self.unproved = False  # its last datum has not been saved
         self.restarted = False  # it has lost its turn count since `adopt`
         self.silent = 0  # ticks since its last good reply
         self.missed = 0  # replies, in all
@@ -79,14 +82,28 @@ class Servo:
         if stop is not None:
             found = turns.recover(stop, self.counts, note, self.config, self.dof)
         self.trusted, self.offset = found is not None, self.counts if found is None else found
+        self.unproved = note == turns.UNPROVED
         self._setpoint = memory.get(reg.GOAL)
         self.heard_at = monotonic()
         self.restarted = self._doubted = False
 
+    def offset_for(self, stop_mm: float) -> int:
+        """Refuses a stop that is too far out, which would send the carriage off its rail."""
+        joint = JOINTS[self.dof]
+        if self.position_mm < stop_mm - turns.FLEX_MM:
+            raise HandError(f"{joint} is beyond what was given as its stop")
+        if self.trusted and stop_mm > STOP_SHIFT_MM:
+            raise HandError(
+                f"{joint} stopped {stop_mm:.1f} mm short of its known stop; empty the hand or, if "
+                f"it was rebuilt, remove {self.config.name} from {calibration_path()} and "
+                "start again"
+            )
+        return round(self.offset - stop_mm / self.config.mm_per_count)
+
     def noted_limit(self) -> int:
         """The torque limit that notes which turn it is on."""
         note = turns.note_for(self.offset, self.config) if self.trusted else turns.UNKNOWN_TURN
-        return max(self.memory.get(reg.MAX_TORQUE) - note, 0)
+        return max(self.memory.get(reg.MAX_TORQUE) - (turns.UNPROVED if self.unproved else note), 0)
 
     def hear(self, reply: Packet | None, span: range, asked_at: float) -> None:
         """Take in one tick's reply. `span` holds the position and the torque limit."""
@@ -97,6 +114,9 @@ class Servo:
                 self.memory, self.counts = memory, memory.get(reg.POSITION)
                 self.alarms = Alarm(reply.code)
                 self.silent, self._doubted, self.heard_at = 0, False, asked_at
+                if self.trusted and self.position_mm < -turns.FLEX_MM:
+                    log.warning(f"{self} went past its stop, so its zero is wrong; run zero")
+                    self.trusted = False
                 return
             # One odd reply may be noise that got past the checksum.
             if self._doubted:

@@ -2,7 +2,7 @@
 
 So that a restart of this program is not mistaken for a power cycle, each servo carries a note in
 its RAM, which a power cycle wipes: how far its torque limit lies below the power-up value. That
-takes at most 2 % off the limit.
+takes at most about 2 % off the limit.
 """
 
 from ..config import LONGEST_RAIL_MM, HandConfig
@@ -15,6 +15,7 @@ UNKNOWN_TURN = 1
 # The other notes give the stop's reading in half turns, which suits any zero of the same hand.
 HALF_TURNS = range(-6, 12)
 FIRST_NOTE = 2
+UNPROVED = FIRST_NOTE + len(HALF_TURNS)  # a zero began to replace the saved one, and did not finish
 
 
 def note_in(memory: Memory) -> int:
@@ -29,6 +30,8 @@ def note_for(offset: int, config: HandConfig) -> int:
 
 def recover(stop: int, counts: int, note: int, config: HandConfig, dof: int) -> int | None:
     """What the servo would read at its stop now, where it once read `stop`. None if in doubt."""
+    if note == UNPROVED:
+        return None
     turn = config.counts_per_rev
     rail_mm = max(LONGEST_RAIL_MM[dof], config.per_joint("travel_mm")[dof]) + MARGIN_MM
 
