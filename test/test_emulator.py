@@ -59,6 +59,16 @@ def test_a_goal_past_the_end_of_the_rail_derails():
     assert bench.truth[0] == pytest.approx(42.5 + 1000 / 81.487, abs=0.1)
 
 
+@pytest.mark.parametrize(("register", "counts_s2"), [(25, 2500), (100, 10_000), (0, 25_400)])
+def test_the_acceleration_register_is_obeyed(register, counts_s2):
+    bench = Bench()
+    servo = bench.emulator.servos[1]
+    start, order = servo.shaft, reg.order(register, servo.shaft % 4096 + 2000, 500, 136)
+    bench.bus().write(101, reg.TORQUE_ON.address, b"\1" + order)
+    bench.wait(0.2)
+    assert servo.shaft - start == pytest.approx(counts_s2 * 0.2**2 / 2, rel=0.12)
+
+
 def test_torque_on_jumps_to_the_stale_goal():
     bench = Bench()
     bench.bus().write(101, reg.GOAL_SPEED.address, reg.GOAL_SPEED.encode(100))

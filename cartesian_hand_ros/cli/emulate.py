@@ -1,5 +1,6 @@
 """`cartesian-hand emulate`."""
 
+import gc
 import json
 import os
 import signal
@@ -47,6 +48,7 @@ def emulate(
     emulator = Emulator(find_scene(scene), seed=seed)
     for line in fault:
         inject(emulator, line)
+    gc.freeze()  # or a full collection would silence the bus for long enough to be a fault
     endings: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: endings.append(number))

@@ -55,7 +55,7 @@ class Emulator:
         return {
             "position_mm": list(mechanism.position_mm),
             "derailed": [JOINTS[dof] for dof in sorted(mechanism.derailed)],
-            "torque": [servo.drive()[2] for servo in self.servos],
+            "torque": [servo.drive().torque for servo in self.servos],
             "degrees": [round(servo.degrees, 1) for servo in self.servos],
             "trips": sum(servo.trips for servo in self.servos),
             "objects": mechanism.objects(),

@@ -17,6 +17,8 @@ FAULTS = {
     "heat ID DEGREES": "it is that warm",
     "duplicate ID OTHER": "it takes the other's ID",
     "push ID MM": "somebody moves its joint there, while it is limp",
+    "jam ID": "its joint sticks where it is",
+    "free ID": "it slides again",
     "volts VOLTS": "the supply sags or rises",
     "brownout SECONDS": "all servos lose power for that long",
     "unplug SECONDS": "the serial device is gone for that long",
@@ -35,6 +37,7 @@ def inject(emulator: Emulator, line: str) -> None:
         raise refusal
     places: dict[float, int] = {servo.id: dof for dof, servo in enumerate(emulator.servos)}
     servos = {servo_id: emulator.servos[dof] for servo_id, dof in places.items()}
+    mechanism = emulator.mechanism
     match name, *numbers:
         case "lose" | "corrupt" | "delay", float(share) if share <= 1:
             setattr(emulator, name, share)
@@ -49,7 +52,11 @@ def inject(emulator: Emulator, line: str) -> None:
             for memory in (servos[which].memory, servos[which].eeprom):
                 memory.set(reg.ID, int(other))
         case "push", float(which), float(mm) if which in servos:
-            emulator.mechanism.pushed[places[which]] = mm
+            mechanism.pushed[places[which]] = mm
+        case "jam", float(which) if which in servos:
+            mechanism.jammed[places[which]] = mechanism.position_mm[places[which]]
+        case "free", float(which) if which in servos:
+            mechanism.jammed.pop(places[which], None)
         case "volts", float(volts) if volts < 25:
             for servo in emulator.servos:
                 servo.volts = volts

@@ -9,6 +9,7 @@ from ..hand import HandState
 from ..policy import Action
 from ..scene import Scene
 from ..sim import Simulation
+from .servo import Drive
 
 # The shafts at their stops. Within its travel, every joint's angle wraps through 0.
 STOPS = (197, 2684, 1512, 1741, 430, 2012, 2666)
@@ -30,21 +31,26 @@ class Mechanism:
         self._simulation = Simulation(hand, scene.model_copy(update={"hand": setup}))
         self._step_s = 1 / step_hz
         self.position_mm: list[float] = self._simulation.read().position_mm[0].tolist()
+        self._mm_s2: list[float] = []
         self.derailed: set[int] = set()
         self.pushed: dict[int, float] = {}
+        self.jammed: dict[int, float] = {}
 
     def shafts(self) -> list[int]:
         pairs = zip(STOPS, self.position_mm, strict=True)
         return [stop - round(mm / MM_PER_COUNT) for stop, mm in pairs]
 
-    def step(self, drives: Sequence[tuple[int, int, int]]) -> None:
-        """Each drive is a shaft's goal, its counts a second, and its torque."""
+    def step(self, drives: Sequence[Drive]) -> None:
+        if (rates := [drive.acceleration * MM_PER_COUNT for drive in drives]) != self._mm_s2:
+            self._mm_s2 = rates
+            self._simulation.set_acceleration(rates)
         rows = []
-        for dof, (goal, speed, torque) in enumerate(drives):
+        for dof, (goal, speed, torque, _) in enumerate(drives):
             if torque:
                 self.pushed.pop(dof, None)
             row = (STOPS[dof] - goal) * MM_PER_COUNT, speed * MM_PER_COUNT, torque / FULL_TORQUE
-            rows.append((self.pushed[dof], *PUSH) if dof in self.pushed else row)
+            forced_mm = self.jammed.get(dof, self.pushed.get(dof))
+            rows.append(row if forced_mm is None else (forced_mm, *PUSH))
         self._simulation.apply(Action(*torch.tensor(rows).T.split(1)))
         for dof, mm in enumerate(self._simulation.read().position_mm[0].tolist()):
             if dof not in self.derailed:

@@ -1,11 +1,15 @@
 """One HLS servo: its registers, its heat, and the ways in which it gives up."""
 
+from typing import NamedTuple
+
 from ..hardware import registers as reg
 from ..hardware.packets import Alarm
 
 TURN = 4096
 SPEED_UNIT = 50  # counts/s
 TOP_SPEED = 6827  # counts/s
+ACCELERATION_UNIT = 100  # counts/s²
+TOP_ACCELERATION = 254 * ACCELERATION_UNIT
 
 # Fitted to a stalled jaw: it drew 385 at a cap of 400, 90 when aimed 2 mm past contact and none
 # at 0.5 mm, and at 385 it warmed from 40 to 72 C in two minutes.
@@ -28,6 +32,15 @@ FACTORY = {
     reg.OVERCURRENT_TIME: 200,
 }
 WRITABLE = range(reg.ID.address, reg.POSITION.address)
+
+
+class Drive(NamedTuple):
+    """What a servo asks of its shaft, in counts and seconds. `torque` is a cap."""
+
+    goal: int
+    speed: int
+    torque: int
+    acceleration: int
 
 
 class EmulatedServo:
@@ -53,7 +66,7 @@ class EmulatedServo:
 
     @property
     def id(self) -> int:
-        return self.memory.get(reg.ID)
+        return self.memory[reg.ID.address]
 
     @property
     def awake(self) -> bool:
@@ -80,11 +93,10 @@ class EmulatedServo:
             memory.set(reg.TORQUE_ON, 1)
         self._report_alarms()
 
-    def drive(self) -> tuple[int, int, int]:
-        """Where its shaft is headed, at how many counts a second, and its cap on torque."""
+    def drive(self) -> Drive:
         memory = self.memory
         if not self.awake or memory.get(reg.TORQUE_ON) != 1:
-            return self.shaft, TOP_SPEED, 0
+            return Drive(self.shaft, TOP_SPEED, 0, TOP_ACCELERATION)
         speed = memory.get(reg.GOAL_SPEED) * SPEED_UNIT
         goal = memory.get(reg.GOAL)
         low, high = memory.get(reg.MIN_ANGLE), memory.get(reg.MAX_ANGLE)
@@ -94,11 +106,12 @@ class EmulatedServo:
         if memory.get(reg.MODE):
             error = TURN if speed > 0 else -TURN
         torque = min(memory.get(reg.GOAL_TORQUE), memory.get(reg.TORQUE_LIMIT), 1000)
-        return self.shaft + error, min(abs(speed), TOP_SPEED), torque
+        acceleration = memory.get(reg.ACCELERATION) * ACCELERATION_UNIT or TOP_ACCELERATION
+        return Drive(self.shaft + error, min(abs(speed), TOP_SPEED), torque, acceleration)
 
     def moved(self, shaft: int, seconds: float) -> None:
         """Take in where the mechanism let the shaft go."""
-        goal, _, cap = self.drive()
+        goal, _, cap, _ = self.drive()
         speed, error = (shaft - self.shaft) / seconds, goal - shaft
         self.shaft = shaft
         if self.off_s > 0:

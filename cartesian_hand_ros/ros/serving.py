@@ -1,5 +1,6 @@
 """The life of a node's process: parameters, spinning, and an orderly end."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -43,6 +44,7 @@ def serve(make_node: Callable[[], Servable]) -> int:
         return 2
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    gc.freeze()  # or each full collection walks all of torch, for several ticks on end
 
     def spin_once() -> None:
         executor.spin_once(timeout_sec=0.1)

@@ -25,14 +25,18 @@ class Servos:
             """An array as an operand costs less than a Python number does."""
             return array(np.broadcast_to(values, (1, len(JOINTS))).astype(float))
 
-        acceleration = hand.acceleration_mm_s2().double().numpy() / 1000
-        self._twice_acceleration = row(2 * acceleration)
-        self._speed_step = row(acceleration * period_s)
-        self._speed_step_squared = self._speed_step**2
+        self._row, self._period_s = row, period_s
+        self.set_acceleration(hand.acceleration_mm_s2().double().numpy())
         self._zero, self._metre_per_mm, self._knee = row(0), row(0.001), row(KNEE_EFFORT)
         self._count_m, self._count_mm = row(hand.mm_per_count / 1000), row(hand.mm_per_count)
         self._stall_force = row(STALL_FORCE_N)
         self.datum_mm = array(np.zeros((stepper.n_envs, len(JOINTS))))
+
+    def set_acceleration(self, mm_s2: np.ndarray) -> None:
+        acceleration = mm_s2 / 1000
+        self._twice_acceleration = self._row(2 * acceleration)
+        self._speed_step = self._row(acceleration * self._period_s)
+        self._speed_step_squared = self._speed_step**2
 
     def set_torque(self, on: bool) -> None:
         self._stall_force[...] = STALL_FORCE_N if on else 0.0
