@@ -172,10 +172,10 @@ def test_ready_goes_no_further_when_a_jaw_is_jammed():
 
 
 @pytest.mark.parametrize("hand", ["sim", "hand_2", "hand_3"])
-def test_tilt_tips_a_bottle(hand):
-    result, path = simulate("tilt", scene="bottle", hand=hand)
+def test_tilt_tips_a_rod(hand):
+    result, path = simulate("tilt", scene="rod", hand=hand)
     assert result.success, result.reason
-    assert path[-1, JAWS].tolist() == pytest.approx([22, 22], abs=1)
+    assert path[-1, JAWS].tolist() == pytest.approx([12, 12], abs=1)
     assert path[-1, [*BASE_FINGERS, *AUX_FINGERS]].tolist() == pytest.approx([0, 0, 40, 40], abs=1)
 
 

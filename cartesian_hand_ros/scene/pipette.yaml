@@ -21,7 +21,7 @@ objects:
   bin:
     fixed: true
     position: [0.135, 0, -0.15]
-    color: [0.85, 0.3, 0.25, 0.5]
+    color: [0.55, 0.7, 0.85, 0.25]
     shapes:
       - {type: tray, size: [0.09, 0.09, 0.03], position: [0, 0, 0.015]}
 
@@ -31,7 +31,7 @@ objects:
     scale: {min: 0.85, max: 1.15}
     mass: 0.08
     friction: 0.2
-    color: [0.92, 0.92, 0.95]
+    color: [0.45, 0.75, 0.7]
     shapes:
       - {type: box, size: [0.036, 0.018, 0.045], position: [-0.01, 0, -0.0225]}
       - {type: box, size: [0.044, 0.046, 0.003], position: [-0.008, 0, 0.0015]}
@@ -77,12 +77,12 @@ objects:
     relative_to: pipette
     position: [0, 0, -0.063]
     mass: 0.02
-    color: [0.95, 0.85, 0.2]
+    color: [0.95, 0.7, 0.05]
     shapes:
       - {type: tray, size: [0.011, 0.011, 0.012], wall: 0.0025, position: [0, 0, -0.006]}
       - {type: cylinder, radius: 0.0025, height: 0.022, position: [0, 0, -0.023]}
 
-camera: {look_at: [0.11, 0, -0.03], distance: 0.42, azimuth: 2.6, elevation: -0.2}
+camera: {look_at: [0.11, 0, -0.035], distance: 0.36, azimuth: 2.6, elevation: -0.2}
 
 goals:
   pipette:

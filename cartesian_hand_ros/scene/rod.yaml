@@ -32,7 +32,7 @@ goals:
       pose_A_source: spawnable
       pose_A_params: {spawnable_name: rod}
       pose_B_source: pose
-      pose_B_params: {type: euler_xyz, position: [0, 0, 0], rotation: [0, 0.5586, 0]}  # atan(40 / 64)
+      pose_B_params: {type: euler_xyz, position: [0, 0, 0], rotation: [0, 0.4956, 0]}  # atan(40 / 74)
       rotation_tolerance: 0.1
     - &held {stereotype: contacts_alive, name: rod_held, object_name: rod, gripper: both}
   rotate_object:

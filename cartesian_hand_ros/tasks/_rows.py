@@ -1,15 +1,27 @@
 """Stretches of rows that several tasks share.
 
 A servo that stalls far from its goal draws its whole cap, and overheats or shuts itself off. So
-each of these ends by aiming close to where the joint stopped.
+a grip or a push ends by aiming close to where the joint stopped.
 """
+
+from collections.abc import Mapping
+from typing import Any
 
 from torch import Tensor
 
 from ..config import FULL_TORQUE, JOINTS, HandConfig, Z
 from ..guard import GRIP_BITE_MM
 from ..primitives import Hold, Move, Probe, Row, floored_effort
+from ..primitives.sequence import SHORT_OF_GOAL_MM
 from ..primitives.values import Value
+
+SETTLE_S = 0.3
+
+
+def finger_effort(hand: HandConfig, fingers: list[int], torque: float) -> float | Tensor:
+    """One effort that moves all of these fingers."""
+    floors = hand.per_joint("torque_min_to_move")
+    return floored_effort(hand, max(fingers, key=floors.__getitem__), torque)
 
 
 def _aim(label: str, dof: int, name: str, offset_mm: float, effort: float | Tensor) -> Hold:
@@ -24,6 +36,14 @@ def take_hold(jaws: dict[str, int], torque: float, goal: Value = 0) -> list[Row]
             _aim(f"grip {JOINTS[jaw]}", jaw, name, -GRIP_BITE_MM, torque / FULL_TORQUE)
             for name, jaw in jaws.items()
         ),
+    ]
+
+
+def carry(label: str, goal: Mapping[Any, Value], effort: Value, **options: Any) -> list[Row]:
+    """Move under load, which may leave a joint a little short, and let it finish."""
+    return [
+        Move(label=label, goal=goal, effort=effort, tolerance_mm=SHORT_OF_GOAL_MM, **options),
+        Hold(label=label, seconds=SETTLE_S),
     ]
 
 

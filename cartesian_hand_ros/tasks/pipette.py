@@ -27,12 +27,11 @@ from ..primitives import (
     Row,
     Sequence,
     Twist,
-    floored_effort,
     lift_effort,
     strokes_for_revolutions,
 )
 from ._fields import RowConfig, mm, setting, torque
-from ._rows import let_go, push, take_hold
+from ._rows import carry, finger_effort, let_go, push, take_hold
 
 OPEN_SHARE = 0.8  # of the jaw's travel
 PRESSES = 2  # one to draw, and one to dispense
@@ -61,8 +60,8 @@ class Config(RowConfig):
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
     cfg = cfg or Config()
     lift = lift_effort(hand, cfg.lift_torque)
-    carry = floored_effort(hand, BASE_FINGERS[0], cfg.base_grip_torque)
-    rise = Move(label="rise", goal={Z: cfg.top_z}, effort=lift)
+    slide = finger_effort(hand, BASE_FINGERS, cfg.base_grip_torque)
+    rise = carry("rise", {Z: cfg.top_z}, lift)
 
     def strokes(m: Any) -> Tensor:
         return strokes_for_revolutions(cfg.knob_revs, m.radius, cfg.finger_stroke)
@@ -71,7 +70,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
         return [
             *push(hand, label, z, cfg.push_torque, PRESS_BITE_MM),
             Hold(label=label, seconds=cfg.press_seconds),
-            rise,
+            *rise,
         ]
 
     rows = [
@@ -91,11 +90,11 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
             count=strokes,
         ),
         let_go(hand, AUX_JAW, lambda m: m.radius + cfg.knob_clearance, cfg.squeeze_torque),
-        rise,
-        Move(label="shut", goal={(AUX_JAW, *AUX_FINGERS): 0}),
+        *rise,
+        Move(label="shut", goal={(AUX_JAW, *AUX_FINGERS): 0}, tolerance_mm=2),
         Loop(count=PRESSES, rows=press("plunge", cfg.plunger_z)),
-        Move(label="to ejector", goal={tuple(BASE_FINGERS): cfg.base_grip_x}, effort=carry),
+        *carry("to ejector", {tuple(BASE_FINGERS): cfg.base_grip_x}, slide),
         *press("eject", cfg.eject_z),
-        Move(label="back", goal={tuple(BASE_FINGERS): 0}, effort=carry),
+        *carry("back", {tuple(BASE_FINGERS): 0}, slide),
     ]
     return cfg.sequence(rows, hand, start_mm)

@@ -19,13 +19,12 @@ from ..config import (
     FULL_TORQUE,
     HandConfig,
 )
-from ..primitives import Hold, Loop, Move, Row, Sequence
+from ..primitives import Loop, Move, Row, Sequence
 from ._fields import RowConfig, mm, setting, torque
-from ._rows import take_hold
+from ._rows import carry, take_hold
 
 LEFT, RIGHT = (BASE_LEFT, AUX_LEFT), (BASE_RIGHT, AUX_RIGHT)
 ROLL_SPEED = 0.3  # of top speed, at which a loaded finger still keeps up with the others
-SETTLE_S = 0.3
 
 
 @dataclass
@@ -48,10 +47,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
             return way * (m.radius * (cfg.angle * math.pi / 360)).clamp(max=middle)
 
         goal = {LEFT: lambda m: middle - slide(m), RIGHT: lambda m: middle + slide(m)}
-        return [
-            Move(label=label, goal=goal, effort=effort, speed_scale=ROLL_SPEED),
-            Hold(label=label, seconds=SETTLE_S),
-        ]
+        return carry(label, goal, effort, speed_scale=ROLL_SPEED)
 
     rows = [
         Move(label="centre", goal={LEFT + RIGHT: middle}),

@@ -14,7 +14,7 @@ from ..config import AUX_JAW, BASE_JAW, HandConfig, Z
 from ..errors import TaskError
 from ..primitives import Loop, Move, Sequence, lift_effort
 from ._fields import RowConfig, mm, setting, torque
-from ._rows import push, take_hold
+from ._rows import carry, push, take_hold
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Config(RowConfig):
     normally_closed: bool = setting(True, "true or false", "whether they start and end shut")
     overcut_mm: float = mm(4.0, "how far past shut to aim, in case a handle has slipped", (0, 5))
     num_cuts: int = setting(1, "times", "open and shut", (1, 10), (1, math.inf))
-    squeeze_torque: float = torque(300.0, "the grip on each handle", (50, 400))
+    squeeze_torque: float = torque(350.0, "the grip on each handle", (50, 400))
     cut_torque: float = torque(100.0, "for working the pivot; raised to the floor", (50, 400))
 
 
@@ -36,7 +36,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     if (torch.as_tensor(shut) < 0).any():
         raise TaskError("scissors that start open need a handle_offset of at least their travel")
     lift = lift_effort(hand, cfg.cut_torque)
-    opening = [Move(label="open", goal={Z: shut + cfg.travel}, effort=lift)]
+    opening = carry("open", {Z: shut + cfg.travel}, lift)
     cutting = push(hand, "cut", torch.as_tensor(shut - cfg.overcut_mm).clamp(min=0), cfg.cut_torque)
     rows = [
         Move(label="height", goal={Z: cfg.handle_offset}),

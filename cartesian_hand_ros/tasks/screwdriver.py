@@ -14,7 +14,7 @@ from torch import Tensor
 from ..config import AUX_JAW, AUX_LEFT, AUX_RIGHT, BASE_FINGERS, BASE_JAW, HandConfig, Z
 from ..primitives import Hold, Loop, Move, Probe, Sequence, floored_effort
 from ._fields import RowConfig, mm, setting, torque
-from ._rows import let_go, take_hold
+from ._rows import carry, finger_effort, let_go, take_hold
 
 GUIDE_PLAY_MM = 0.3  # lets the tool turn in the base jaw
 
@@ -39,7 +39,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     cw, stroke = torch.as_tensor(cfg.cw).float(), cfg.finger_stroke
     touch = floored_effort(hand, BASE_JAW, 0)
     press = floored_effort(hand, Z, cfg.press_torque)
-    turn = floored_effort(hand, AUX_LEFT, cfg.turn_torque)
+    turn = finger_effort(hand, [AUX_LEFT, AUX_RIGHT], cfg.turn_torque)
     wound = {AUX_LEFT: (1 - cw) * stroke, AUX_RIGHT: cw * stroke}
     turned = {AUX_LEFT: cw * stroke, AUX_RIGHT: (1 - cw) * stroke}
     reset = Move(label="reset", goal={Z: cfg.z_offset, **wound})
@@ -53,7 +53,8 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
         Hold(
             label="press", group=Z, goal=cfg.z_offset - cw * cfg.press_mm, effort=press, seconds=0.2
         ),
-        Move(label="turn", goal=turned, effort=turn, accept_stall=True),
+        # Going in, a stall is a screw that is home. Coming out, it is one that is stuck.
+        *carry("turn", turned, turn, accept_stall=bool(cw.any())),
         *steady,
         let_go(hand, AUX_JAW, lambda m: m.radius + cfg.release_clearance, cfg.squeeze_torque),
         reset,
