@@ -18,16 +18,18 @@ class Arrays(NamedTuple):
     xp: Any
     from_tensor: Callable[[Tensor], Array]
     to_tensor: Callable[[Array], Tensor]
-    # Lets logic skip work whose result it has. On a GPU, looking would cost more than the work.
+    # These two let logic skip work. On a GPU, looking would cost more than the work.
     known_equal: Callable[[Array, Array], bool]
+    may_have: Callable[[Array], bool]
 
 
-TORCH = Arrays(torch, lambda tensor: tensor, lambda array: array, lambda _, __: False)
+TORCH = Arrays(torch, lambda tensor: tensor, lambda array: array, lambda _, __: False, lambda _: True)
 NUMPY = Arrays(
     np,
     lambda tensor: tensor.numpy(force=tensor.requires_grad),
     torch.from_numpy,
     lambda a, b: a.tobytes() == b.tobytes(),
+    lambda flags: bool(np.count_nonzero(flags)),
 )
 BY_DEVICE = {"cpu": NUMPY}
 

@@ -1,24 +1,24 @@
 """Opens a hand by its backend's name, and runs a task or a flow on it in this process."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from . import tasks
-from .config import SIM_HAND, HandConfig, get_hand
+from .config import HandConfig
 from .errors import HandError, UnknownNameError
-from .flow.job import Job
+from .flow.job import open_job
 from .flow.plan import plan
 from .flow.run import Debugger, Observer, Run
 from .flow.snapshot import Snapshot
-from .flow.station import Simulated, Station
-from .flow.task_action import DEFAULT_SCENE
-from .home import FILE_SUFFIXES
+from .flow.station import Station
 from .results import RunResult
-from .scene import Scene, load_scene, read_scene
+from .scene import Scene, load_scene
+from .scene.loading import find_scene
 
-BACKENDS = ("mujoco", "serial")
+__all__ = ["BACKENDS", "find_scene", "open_job", "open_station", "run"]
+
+BACKENDS = ("mujoco", "warp", "serial")
 
 
 def open_station(
@@ -30,6 +30,7 @@ def open_station(
     seed: int | None = None,
     n_envs: int = 1,
     control_hz: float | None = None,
+    device: str | None = None,
 ) -> Station:
     """Env i of a simulation is the draw `seed + i` of its scene or, with no seed, the nominal."""
     if backend not in BACKENDS:
@@ -37,47 +38,18 @@ def open_station(
     if backend == "serial":
         from .hardware import open_hand
 
-        if scene or seed is not None or n_envs != 1:
+        if scene or seed is not None or n_envs != 1 or device:
             raise HandError(
-                "a scene, a seed and a batch are for simulations, not the serial backend"
+                "a device, a scene, a seed and a batch are for simulations, not the serial backend"
             )
         name = hand.name if isinstance(hand, HandConfig) else hand
         return Station(open_hand(name, port, control_hz))
 
-    from .sim import Simulation
+    from .sim import Engine, open_simulation
 
     if port:
         raise HandError(f"a port is for the serial backend, but this is the simulation {backend}")
-    if seed is not None and seed < 0:
-        raise HandError(f"a seed must be 0 or more, got {seed}")
-    config = hand if isinstance(hand, HandConfig) else get_hand(hand or SIM_HAND.name)
-    config = config.variant(control_hz=control_hz or config.control_hz)
-    chosen = find_scene(scene or DEFAULT_SCENE)
-    simulation = Simulation(config, chosen, n_envs, seed)
-    return Station(simulation, Simulated(simulation, chosen, seed))
-
-
-def find_scene(scene: Scene | Path | str) -> Scene:
-    """By name, or from a file."""
-    if isinstance(scene, Scene):
-        return scene
-    is_file = Path(scene).suffix in FILE_SUFFIXES
-    return read_scene(Path(scene)) if is_file else load_scene(str(scene))
-
-
-@contextmanager
-def open_job(task: Path | str, overrides: Mapping[str, Any] | None = None) -> Iterator[Job]:
-    """A task or a flow, by name or from a file."""
-    path = Path(task)
-    if path.suffix == ".py":
-        if not path.is_file():
-            raise HandError(f"{path}: No such file")
-        with tasks.including(path):
-            yield Job.named(path.stem, overrides)
-    elif path.suffix in FILE_SUFFIXES or len(path.parts) > 1:
-        yield Job.of(path, overrides)
-    else:
-        yield Job.named(str(task), overrides)
+    return open_simulation(Engine(backend, device), scene, hand, seed, n_envs, control_hz)
 
 
 def run(
@@ -90,7 +62,9 @@ def run(
     seed: int | None = None,
     n_envs: int = 1,
     control_hz: float | None = None,
+    device: str | None = None,
     overrides: Mapping[str, Any] | None = None,
+    benchmark: bool = False,
     from_snapshot: Path | str | None = None,
     task_observer: Observer | None = None,
     debugger: Debugger | None = None,
@@ -105,6 +79,7 @@ def run(
             if resume.action not in (names := [action.name for action in job.flow.task.actions]):
                 raise UnknownNameError("action in the snapshot,", resume.action, names)
             scene, seed, n_envs = resume.scene, resume.seed, len(resume.measured)
+            device = "cpu"  # where a file's tensors are
         elif backend != "serial":
             job = job.from_scratch()
             scene = scene or load_scene(job.scene)
@@ -116,7 +91,10 @@ def run(
             seed=seed,
             n_envs=n_envs,
             control_hz=control_hz,
+            device=device,
         )
         with closing(station.hand):
-            running = Run(plan(job, station.rig()), task_observer, debugger, resume)
+            running = Run(
+                plan(job, station.rig(), benchmark=benchmark), task_observer, debugger, resume
+            )
             return station.execute(running, on_tick and (lambda run: on_tick(run, station)))

@@ -1,6 +1,7 @@
 """What is raised for bad input or set-up. A task that fails is data, not an exception."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 MOST_NAMES_LISTED = 12
@@ -23,6 +24,16 @@ class UnknownNameError(HandError, KeyError):
     def __str__(self) -> str:
         kind, name, known = self.args
         return f"unknown {kind} {name!r}; {suggest(str(name), known)}"
+
+
+@contextmanager
+def needing_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Round the imports of an optional package."""
+    try:
+        yield
+    except ImportError as error:
+        install = f"pip install 'cartesian-hand[{extra}]'"
+        raise HandError(f"{purpose} needs a package that is missing ({error}): {install}") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

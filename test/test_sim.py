@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import torch
 
+from cartesian_hand_ros.arrays import BY_DEVICE
 from cartesian_hand_ros.config import AUX_JAW, AUX_LEFT, AUX_RIGHT, BASE_JAW, HAND_3, SIM_HAND, Z
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.guard import Guard
 from cartesian_hand_ros.scene import load_scene
 from cartesian_hand_ros.sim import Simulation
-from cartesian_hand_ros.sim.stepper import Stepper
 
 
 class Bench:
@@ -223,32 +223,14 @@ def test_a_diverged_env_is_reported_and_spares_the_others(tmp_path, monkeypatch)
     assert not bench.sim.read().faults
 
 
-class TorchStepper(Stepper):
-    """Shows the logic tensors, and lets it skip nothing, as a stepper on a GPU would."""
-
-    xp = torch
-
-    def array(self, values):
-        return torch.from_numpy(values)
-
-    def from_tensor(self, tensor):
-        return tensor
-
-    to_tensor = from_tensor
-
-    def to_float32(self, array):
-        return array.float()
-
-    def may_have(self, flags):
-        return True
-
-
 @pytest.mark.filterwarnings("ignore:The given NumPy array is not writable")
 @pytest.mark.parametrize(("scene", "moved"), [("bottle", "cap"), ("tabletop", "arm")])
-def test_the_logic_also_runs_on_torch(scene, moved):
+def test_the_logic_also_runs_on_torch(scene, moved, monkeypatch):
     things = []
-    for stepper in (Stepper, TorchStepper):
-        bench = Bench(scene, n_envs=2, seed=0, stepper=stepper)
+    for on_torch in (False, True):
+        if on_torch:
+            monkeypatch.delitem(BY_DEVICE, "cpu")
+        bench = Bench(scene, n_envs=2, seed=0)
         if (wrist := bench.guard.state.reading.wrist) is None:
             unscrew(bench)
         else:

@@ -2,6 +2,7 @@
 
 import select
 import sys
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -103,11 +104,12 @@ def run(
             display.say(f"{event.action} failed, and is retried: {event.reason}")
 
     def consult(cursor: "Cursor") -> "Choice":
-        with display.paused(), interruptions(raising=True):
+        with display.paused(), suppress(KeyboardInterrupt), interruptions(raising=True):
             return _ask_what_next(cursor)
+        return "abort"
 
     with traces.recording(plot, video, video_speed=video_speed, overwrite=overwrite) as record:
-        with interruptions() as cancelled, Display(task) as display:
+        with interruptions() as cancelled, Display(task) as display, redirect_stdout(sys.stderr):
             [result] = backends.run(
                 task,
                 backend=backend,
@@ -117,8 +119,8 @@ def run(
                 seed=seed,
                 control_hz=control_hz,
                 device=device,
-            overrides=overrides,
-            benchmark=benchmark,
+                overrides=overrides,
+                benchmark=benchmark,
                 from_snapshot=from_snapshot,
                 task_observer=tell,
                 debugger=consult if debug else None,

@@ -2,32 +2,39 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from scipy.stats import binomtest
+from torch import Tensor
 
+from ..goals import Goal
 from ..results import RunResult
+from .setup import Setup
 
 CONFIDENCE = 0.95
-NUMBER = re.compile(r"(?<![\w'\"\[.])-?\d+(\.\d+)?(e[-+]?\d+)?(?![\w'\"\]])")
+NUMBER = re.compile(r"(?<![\w'\"\[.])(?<!row )-?\d+(\.\d+)?(e[-+]?\d+)?(?![\w'\"\]])")
 
 
 class Episode(NamedTuple):
-    """`cause` is the reason in a form that like failures share. `seconds` is task time."""
+    """`cause` is the reason in a form that like failures share. `seconds` is task time,
+    and `force_n` the greatest that a gripper put on an object."""
 
     seed: int
     success: bool
     reason: str
     cause: str
     seconds: float
+    force_n: float
 
     @classmethod
-    def of(cls, seed: int, result: RunResult) -> "Episode":
+    def of(cls, seed: int, result: RunResult, force_n: float) -> "Episode":
         unmet = [goal.name for goal in result.goals if not goal.satisfied]
-        cause = f"unmet: {', '.join(unmet)}" if unmet else NUMBER.sub("#", result.reason)
-        return cls(seed, result.success, result.reason, cause, result.seconds)
+        named = unmet and Goal.model_fields["name"].default not in unmet
+        cause = f"goals unmet: {', '.join(unmet)}" if named else NUMBER.sub("#", result.reason)
+        return cls(seed, result.success, result.reason, cause, result.seconds, force_n)
 
 
 class Failure(NamedTuple):
@@ -39,9 +46,13 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
+    """It is `verified` if goals judge the episodes, and not only that they ran to their end."""
+
     episodes: list[Episode]
-    env_ticks: int
-    wall_seconds: float
+    setup: Setup
+    overrides: Mapping[str, Any]
+    verified: bool = True
+    wall_seconds: float = 0.0
 
     @property
     def successes(self) -> int:
@@ -53,16 +64,24 @@ class Evaluation:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Where the true rate lies, with 95 % confidence (Wilson)."""
-        test = binomtest(self.successes, len(self.episodes))
-        low, high = test.proportion_ci(CONFIDENCE, method="wilson")
-        return float(low), float(high)
+        return wilson(self.successes, len(self.episodes))
 
     @property
     def mean_seconds(self) -> float:
-        """Of the successes; of all the episodes where there was none."""
-        counted = [episode for episode in self.episodes if episode.success] or self.episodes
-        return fmean(episode.seconds for episode in counted)
+        return fmean(episode.seconds for episode in self._counted)
+
+    @property
+    def mean_force_n(self) -> float:
+        return fmean(episode.force_n for episode in self._counted)
+
+    @property
+    def _counted(self) -> list[Episode]:
+        """Means are of the successes, if there are any."""
+        return [episode for episode in self.episodes if episode.success] or self.episodes
+
+    @property
+    def env_ticks(self) -> int:
+        return round(sum(each.seconds for each in self.episodes) * self.setup.hand.control_hz)
 
     @property
     def failures(self) -> list[Failure]:
@@ -73,6 +92,22 @@ class Evaluation:
                 groups[episode.cause].append(episode)
         return sorted(map(Failure._make, groups.items()), key=lambda group: -len(group.episodes))
 
+    def headline(self) -> str:
+        low, high = self.interval
+        return (
+            f"{self.successes:,} of {len(self.episodes):,} succeeded: {_percent(self.rate)} "
+            f"(95 % interval {_percent(low)} to {_percent(high)})"
+        )
+
+    def replay(self, episode: Episode) -> str:
+        """The command that runs this episode again, alone."""
+        index = episode.seed - self.episodes[0].seed
+        settings = {
+            name: value[index].item() if isinstance(value, Tensor) else value
+            for name, value in self.overrides.items()
+        }
+        return self.setup.command(episode.seed, settings)
+
     def summary(self) -> dict[str, Any]:
         return {
             "episodes": len(self.episodes),
@@ -81,4 +116,19 @@ class Evaluation:
             "mean_seconds": self.mean_seconds,
             "env_ticks": self.env_ticks,
             "wall_seconds": self.wall_seconds,
+            "interval": self.interval,
+            "replays": {cause: self.replay(episodes[0]) for cause, episodes in self.failures},
+            "verified": self.verified,
+            "backend": self.setup.engine.backend,
         }
+
+
+def wilson(successes: int, episodes: int) -> tuple[float, float]:
+    """Where the true rate lies, with 95 % confidence."""
+    low, high = binomtest(successes, episodes).proportion_ci(CONFIDENCE, method="wilson")
+    return float(low), float(high)
+
+
+def _percent(share: float) -> str:
+    """Only all is 100 %."""
+    return f"{100 * (share if share > 1 - 1e-12 else min(share, 0.999)):.1f} %"

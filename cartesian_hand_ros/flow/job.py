@@ -1,6 +1,7 @@
 """What a user asked to run: a task or a flow, by name, file or text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from .. import files, tasks
 from ..errors import HandError, UnknownNameError
 from ..home import FILE_SUFFIXES, files_by_name
+from ..scene import scene_names
 from .salvage import salvage
 from .schema import ActionConfig, FlowFile, TaskConfig
 from .task_action import DEFAULT_SCENE, default_scene, followed_task, settable_fields
@@ -55,8 +57,10 @@ class Job:
     @property
     def scene(self) -> str:
         """The scene to simulate, where the caller names none."""
-        if self.flow.scene:
-            return self.flow.scene
+        if scene := self.flow.scene:
+            if scene not in scene_names():
+                self.refuse([(["scene"], str(UnknownNameError("scene", scene, scene_names())))])
+            return scene
         names = tasks.names()
         task = next((a.stereotype for a in self.flow.task.actions if a.stereotype in names), None)
         try:
@@ -86,6 +90,21 @@ class Job:
             self.document.refuse(problems)
         elif lines := [_for_bare_task(*problem) for problem in problems]:
             raise HandError(f"{self.flow.task.name}: {'; '.join(dict.fromkeys(lines))}")
+
+
+@contextmanager
+def open_job(task: Path | str, overrides: Mapping[str, Any] | None = None) -> Iterator[Job]:
+    """A task or a flow, by name or from a file."""
+    path = Path(task)
+    if path.suffix == ".py":
+        if not path.is_file():
+            raise HandError(f"{path}: No such file")
+        with tasks.including(path):
+            yield Job.named(path.stem, overrides)
+    elif path.suffix in FILE_SUFFIXES or len(path.parts) > 1:
+        yield Job.of(path, overrides)
+    else:
+        yield Job.named(str(task), overrides)
 
 
 def _for_bare_task(keys: Iterable[str | int], message: str) -> str:

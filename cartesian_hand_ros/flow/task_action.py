@@ -113,6 +113,8 @@ def _configured(task: str, parameters: Mapping[str, Any]) -> Any:
 def _converted(value: Any, hint: Any, field: Field[Any]) -> Any:
     """`value` may be text from a command line, or a tensor with a value for each env."""
     if isinstance(value, Tensor):
+        for each in value.unique().tolist():
+            _converted(each, hint, field)
         return value
     adapter = TypeAdapter(
         hint, config=ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)

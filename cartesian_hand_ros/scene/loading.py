@@ -26,6 +26,14 @@ def load_scene(name: str) -> Scene:
     return read_scene(paths[name])
 
 
+def find_scene(scene: Scene | Path | str) -> Scene:
+    """By name, or from a file."""
+    if isinstance(scene, Scene):
+        return scene
+    is_file = Path(scene).suffix in FILE_SUFFIXES
+    return read_scene(Path(scene)) if is_file else load_scene(str(scene))
+
+
 def read_scene(path: Path) -> Scene:
     scene = files.read(Scene, path)
     objects = {name: _located(item, path) for name, item in scene.objects.items()}

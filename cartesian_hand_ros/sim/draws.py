@@ -1,7 +1,8 @@
 """What differs from one env to the next: model fields, and the state at the start."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -11,30 +12,59 @@ from ..config import JOINTS, HandConfig
 from ..errors import HandError
 from ..scene import Scene
 from ..scene.objects import THREAD
-from .bodies import body_name, floats, joint_scale, quaternion
+from . import wrist
+from .assembly import assemble
+from .bodies import body_name, floats, joint_scale, quaternion, scaled_objects
+from .threads import threads_of
 
 
-class Differences:
-    """Finds the fields in which a draw's model differs from the nominal one.
+class Draws(NamedTuple):
+    """Each array has N first. `fields` are those of the model in which some env differs."""
 
-    Compiling each draw lets any number in a scene be a range, with no list of what depends on it.
-    """
-
-    def __init__(self, nominal: mujoco.MjModel) -> None:
-        fields = ((name, getattr(nominal, name, None)) for name in sorted(MODEL_FIELDS))
-        self._nominal = {
-            name: value.tobytes()
-            for name, value in fields
-            if isinstance(value, np.ndarray) and value.size
-        }
-
-    def of(self, model: mujoco.MjModel) -> Iterator[tuple[str, np.ndarray]]:
-        for name, nominal in self._nominal.items():
-            if (value := getattr(model, name)).tobytes() != nominal:
-                yield name, value
+    fields: dict[str, np.ndarray]
+    qpos: np.ndarray
+    threads: np.ndarray  # [N, threads, 2] turns and play
+    arms: np.ndarray
 
 
-def start_qpos(model: mujoco.MjModel, hand: HandConfig, scene: Scene) -> np.ndarray:
+def draw_envs(
+    hand: HandConfig, scene: Scene, nominal: mujoco.MjModel, seeds: Sequence[int | None]
+) -> Draws:
+    """Compiling each draw lets any number in a scene be a range, with no list of what depends on
+    it. A seed that several envs share is compiled once."""
+    arrays = ((name, getattr(nominal, name, None)) for name in sorted(MODEL_FIELDS))
+    usual = {
+        name: value.tobytes()
+        for name, value in arrays
+        if isinstance(value, np.ndarray) and value.size
+    }
+    rows = {seed: row for row, seed in enumerate(dict.fromkeys(seeds))}
+    fields: dict[str, np.ndarray] = {}
+    starts, threads, arms, scratch = [], [], [], mujoco.MjData(nominal)
+    for seed, row in rows.items():
+        drawn = scene.draw(seed)
+        model = nominal if seed is None else assemble(hand, drawn, nominal.opt.timestep)
+        for name, unchanged in usual.items():
+            if (values := getattr(model, name)).tobytes() != unchanged:
+                if name not in fields:
+                    fields[name] = np.repeat(getattr(nominal, name)[None], len(rows), 0)
+                fields[name][row] = values
+        starts.append(start_qpos(model, hand, drawn, scratch))
+        threads.append([(float(t.turns), float(t.play)) for t in threads_of(drawn).values()])
+        arms.append(wrist.settings(drawn.arm) if drawn.arm else [])
+    order = [rows[seed] for seed in seeds]
+    return Draws(
+        {name: fields.pop(name)[order] for name in list(fields)},
+        np.array(starts)[order],
+        np.reshape(threads, (len(rows), len(threads[0]), 2))[order],
+        np.array(arms)[order],
+    )
+
+
+def start_qpos(
+    model: mujoco.MjModel, hand: HandConfig, scene: Scene, data: mujoco.MjData | None = None
+) -> np.ndarray:
+    """`data` is scratch space, which costs more to make than all of this."""
     qpos = model.qpos0.copy()
 
     def at(joint: str) -> int:
@@ -52,8 +82,8 @@ def start_qpos(model: mujoco.MjModel, hand: HandConfig, scene: Scene) -> np.ndar
             qpos[at(f"{name}_mirror")] = start
     if arm := scene.arm:
         qpos[at("wrist_x") :][:7] = [*floats(arm.position), *quaternion(arm.rotation)]
-    data = mujoco.MjData(model)
-    for name, item in scene.objects.items():
+    data = data or mujoco.MjData(model)
+    for name, item in scaled_objects(scene).items():
         for part_name, part in item.parts.items():
             qpos[at(body_name(name, part_name))] = float(part.start) * joint_scale(item, part)
         if thread := item.thread:

@@ -1,6 +1,8 @@
 """N simulated hands, each in its own draw of a scene. It is both a Hand and a World."""
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -17,26 +19,29 @@ from ..world import Quantity, Snapshot, Span, Thing, WorldState
 from . import wrist
 from .assembly import assemble
 from .camera import Camera
-from .draws import Differences, start_qpos
+from .draws import draw_envs
+from .engines import Engine
 from .locator import Locator
+from .ratchets import Ratchets, ratchets_of
 from .recorder import Recorder
 from .servos import Servos
-from .stepper import Array, Mask, Stepper
-from .threads import Threads, threads_of
+from .stepper import Array, BatchStepper, Mask
+from .threads import Threads
 
 MOST_ENVS = 65_536
 SERVO_PERIOD_S = 0.02  # at a slower control rate, the servos still update this often
 SHORTEST_STEP_S = 0.0001
 DIVERGED = "the simulation diverged"
+NO_FAULTS: Mapping[int, str] = {}
 
 
 class Simulation:
-    """With no seed every env is the nominal scene. With one, env i is the draw `seed + i`.
+    """With no seed every env is the nominal scene. With one, env i is the draw `seed + i`,
+    and with a list of them, the draw `seed[i]`.
 
     `timestep_s` is the longest step of the physics. It is shortened to divide a control tick.
     """
 
-    backend = "mujoco"
     real_time = False
 
     def __init__(
@@ -44,35 +49,48 @@ class Simulation:
         hand: HandConfig,
         scene: Scene,
         n_envs: int = 1,
-        seed: int | None = None,
+        seed: int | Sequence[int] | None = None,
         *,
         timestep_s: float = TIMESTEP_S,
-        stepper: type[Stepper] = Stepper,
+        engine: Engine | None = None,
     ) -> None:
         if not 1 <= n_envs <= MOST_ENVS:
             raise HandError(f"n_envs must be from 1 to {MOST_ENVS}, got {n_envs}")
         if not SHORTEST_STEP_S <= timestep_s <= TIMESTEP_S:
             limits = f"{SHORTEST_STEP_S} to {TIMESTEP_S}"
             raise HandError(f"timestep_s must be from {limits}, got {timestep_s}")
-        self.config, self.scene, self.n_envs, self.seed = hand, scene, n_envs, seed
+        self.config, self.scene, self.n_envs = hand, scene, n_envs
+        listed = range(seed, seed + n_envs) if isinstance(seed, int) else seed
+        self.seeds: Sequence[int | None] = [None] * n_envs if listed is None else listed
+        if len(self.seeds) != n_envs:
+            raise HandError(f"{n_envs} envs need as many seeds, got {len(self.seeds)}")
+        self.seed = self.seeds[0]
         self._updates = _parts(1 / hand.control_hz, SERVO_PERIOD_S)
         period_s = 1 / hand.control_hz / self._updates
         self._substeps = _parts(period_s, timestep_s)
         self.timestep_s = period_s / self._substeps
-        self._stepper = stepper(assemble(hand, scene, self.timestep_s), n_envs)
-        threads, arms = self._populate()
+        model = assemble(hand, scene, self.timestep_s)
+        self._stepper = (engine or Engine()).open(model, n_envs)
+        self.backend, self.device = self._stepper.backend, self._stepper.device
+        fields, qpos, threads, arms = draw_envs(hand, scene, model, self.seeds)
+        self._stepper.vary(fields)
+        self._stepper.data("qpos")[...] = self._stepper.array(qpos)
 
         self._servos = Servos(self._stepper, hand, period_s)
         self._threads = Threads(self._stepper, scene, threads)
+        self._ratchets = (
+            Ratchets(self._stepper, scene, self._threads) if ratchets_of(scene) else None
+        )
         self._wrist = wrist.Wrist(self._stepper, arms, period_s) if scene.arm else None
         self._locator = Locator(self._stepper, scene, self._wrist)
         self._stepper.sense()
         self._recorder = Recorder(self._stepper, scene, self._threads, period_s)
         self._positions = self._recorder.now[:, :N_DOF]
         self._diverged = self._stepper.array(np.zeros((n_envs, 1), bool))
-        self._faults: dict[int, str] = {}
+        self._faults = NO_FAULTS
+        self._active: Tensor | None = None
         self._cameras: dict[tuple[int, int, int], Camera] = {}
-        seeds = np.full(n_envs, -1) if seed is None else seed + np.arange(n_envs)
+        seeds = np.array([-1 if seed is None else seed for seed in self.seeds])
         self._state: dict[str, Array] = {
             "seed": self._stepper.array(seeds[:, None]),
             "physics": self._stepper.state,
@@ -81,34 +99,15 @@ class Simulation:
             "outside_mouth": self._threads.outside,
             "diverged": self._diverged,
             **self._recorder.state,
+            **({"pawl": self._ratchets.pawl} if self._ratchets else {}),
             **(self._wrist.state if self._wrist else {}),
         }
-
-    def _draw(self, env: int) -> Scene:
-        return self.scene.draw(None if self.seed is None else self.seed + env)
-
-    def _populate(self) -> tuple[np.ndarray, list[list[float]]]:
-        """Give each env its model and its start, and gather what its threads and arm need."""
-        stepper, nominal = self._stepper, self._stepper.model
-        differences, qpos = Differences(nominal), stepper.data("qpos")
-        scene, model = self.scene, nominal
-        start = start_qpos(model, self.config, scene)
-        threads, arms = [], []
-        for env in range(self.n_envs):
-            if self.seed is not None:
-                scene = self._draw(env)
-                model = assemble(self.config, scene, self.timestep_s)
-                start = start_qpos(model, self.config, scene)
-                for field, values in differences.of(model):
-                    stepper.parameter(field)[env] = stepper.array(values)
-            qpos[env] = stepper.array(start)
-            threads.append([(float(t.turns), float(t.play)) for t in threads_of(scene).values()])
-            arms.append(wrist.settings(scene.arm) if scene.arm else [])
-        return np.reshape(threads, (self.n_envs, len(threads[0]), 2)), arms
 
     @property
     def batch(self) -> Batch:
         """The physics alone. Stepping it bypasses the servos, the threads and the history."""
+        if not isinstance(self._stepper, BatchStepper):
+            raise HandError("only the mujoco backend has a batch")
         return self._stepper.batch
 
     @property
@@ -118,7 +117,7 @@ class Simulation:
 
     def read(self) -> Reading:
         to_tensor = self._stepper.to_tensor
-        position_mm = self._stepper.to_float32(self._servos.encoders_mm(self._positions))
+        position_mm = to_tensor(self._servos.encoders_mm(self._positions)).float()
         if not (arm := self._wrist):
             return Reading(position_mm, faults=self._faults)
         return Reading(
@@ -126,17 +125,24 @@ class Simulation:
         )
 
     def apply(self, orders: Action, active: Tensor | None = None) -> None:
+        """To change which envs are `active`, pass a new tensor and leave the last one as it is."""
         envs = self._mask(active)
+        if active is not self._active:
+            self._active = active
+            self._stepper.attend(envs)
         for _ in range(self._updates):
-            if self._faults:
+            if self._faults is not NO_FAULTS:
                 envs = ~self._diverged if envs is None else envs & ~self._diverged
             self._servos.drive(orders, self._positions, envs)
             if self._wrist:
                 self._wrist.drive(orders, envs)
-            if (broken := self._stepper.step(self._substeps, envs)) is not None:
-                # MuJoCo restarts such an env, which must then neither carry on nor meet a goal.
+            if self._ratchets:
+                self._ratchets.engage(envs)
+            broken = self._stepper.step(self._substeps, envs)
+            if broken is not None and self._stepper.may_have(broken):
+                # Such an env must neither carry on nor meet a goal.
                 self._diverged |= broken
-                self._list_faults()
+                self._note_faults()
                 envs = ~broken if envs is None else envs & ~broken
             self._threads.update(envs)
             self._recorder.record(envs)
@@ -146,6 +152,13 @@ class Simulation:
 
     def set_datum(self, stops_mm: Tensor) -> None:
         self._servos.datum_mm += self._stepper.from_tensor(stops_mm)
+
+    def settle_datum(self, proved: bool) -> None:
+        """A simulation saves no calibration, and has no carriage to lose."""
+
+    def set_acceleration(self, mm_s2: Sequence[float]) -> None:
+        """Of each joint, in place of the hand's own."""
+        self._servos.set_acceleration(np.array(mm_s2))
 
     def close(self) -> None:
         while self._cameras:
@@ -173,7 +186,10 @@ class Simulation:
         return {name: self._stepper.to_tensor(now).clone() for name, now in self._state.items()}
 
     def restore(self, snapshot: Snapshot, envs: Tensor | None = None) -> None:
-        saved = {name: self._stepper.from_tensor(values) for name, values in snapshot.items()}
+        saved = {
+            name: self._stepper.from_tensor(values.to(self.device))
+            for name, values in snapshot.items()
+        }
         shapes = {name: values.shape for name, values in self._state.items()}
         if {name: values.shape for name, values in saved.items()} != shapes:
             raise HandError(f"the snapshot is not of {self.n_envs} of scene {self.scene.name!r}")
@@ -182,7 +198,7 @@ class Simulation:
         mask = self._mask(envs)
         for name, target in self._state.items():
             self._stepper.put(target, saved[name], mask)
-        self._list_faults()
+        self._note_faults()
 
     def render(self, env: int = 0, width: int = 640, height: int = 480) -> np.ndarray:
         """[height, width, 3] bytes of red, green and blue, from the scene's camera."""
@@ -190,9 +206,14 @@ class Simulation:
             raise HandError(f"env must be from 0 to {self.n_envs - 1}, got {env}")
         if (key := (env, width, height)) not in self._cameras:
             self.close()
-            self._cameras[key] = Camera(self.config, self._draw(env), width, height)
-        qpos = self._stepper.to_tensor(self._stepper.data("qpos"))[env]
-        return self._cameras[key].picture(qpos.numpy(force=True))
+            self._cameras[key] = Camera(
+                self.config, self.scene.draw(self.seeds[env]), width, height
+            )
+        return self._cameras[key].picture(self.qpos(env))
+
+    def qpos(self, env: int = 0) -> np.ndarray:
+        """MuJoCo's joint positions, which pose any model that is assembled from the env's draw."""
+        return self._stepper.to_tensor(self._stepper.data("qpos"))[env].numpy(force=True)
 
     def _mask(self, envs: Tensor | None) -> Mask:
         if envs is None:
@@ -202,9 +223,30 @@ class Simulation:
         flags = self._stepper.from_tensor(envs)
         return flags[:, None] if self._stepper.may_have(~flags) else None
 
-    def _list_faults(self) -> None:
-        envs = self._stepper.to_tensor(self._diverged)[:, 0].nonzero()[:, 0]
-        self._faults = dict.fromkeys(envs.tolist(), DIVERGED)
+    def _note_faults(self) -> None:
+        stepper = self._stepper
+        flags = stepper.to_tensor(self._diverged)[:, 0].clone()
+        self._faults = _Faults(flags) if stepper.may_have(self._diverged) else NO_FAULTS
+
+
+class _Faults(Mapping[int, str]):
+    """Reads its [N] flags only when it is asked, so that a tick need not wait for a GPU."""
+
+    def __init__(self, diverged: Tensor) -> None:
+        self._diverged = diverged
+
+    @cached_property
+    def _by_env(self) -> dict[int, str]:
+        return dict.fromkeys(self._diverged.nonzero()[:, 0].tolist(), DIVERGED)
+
+    def __getitem__(self, env: int) -> str:
+        return self._by_env[env]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._by_env)
+
+    def __len__(self) -> int:
+        return len(self._by_env)
 
 
 def _parts(seconds: float, longest: float) -> int:

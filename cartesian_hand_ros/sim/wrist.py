@@ -1,7 +1,5 @@
 """The arm: a wrist of limited speed, force and reach, on a base that drives over the floor."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..policy import Action
@@ -22,13 +20,13 @@ def settings(arm: Arm) -> list[float]:
 
 
 class Wrist:
-    def __init__(self, stepper: Stepper, by_env: Sequence[list[float]], period_s: float) -> None:
+    def __init__(self, stepper: Stepper, by_env: np.ndarray, period_s: float) -> None:
         self._stepper, self._period_s = stepper, period_s
         first = stepper.model.joint("wrist_x")
         self.pose = stepper.data("qpos")[:, first.qposadr[0] :][:, :7]
         self._velocity = stepper.data("qvel")[:, first.dofadr[0] :][:, :6]
         self._force = stepper.data("qfrc_applied")[:, first.dofadr[0] :][:, :6]
-        table = stepper.array(np.array(by_env))
+        table = stepper.array(by_env)
         self._limits = {name: table[:, 3 + n, None] for n, name in enumerate(SETTINGS)}
         self.base = table[:, :3]
         self.target, self.base_target = self.pose + 0, self.base + 0
