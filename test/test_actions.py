@@ -5,7 +5,7 @@ import torch
 from flow_kit import TRAY, Bench, act, between, box, grasped, on_top, task_of
 from pytest import approx  # noqa: PT013
 
-from cartesian_hand_ros.actions import _grasps
+from cartesian_hand_ros.actions import _grasps, _objects
 from cartesian_hand_ros.config import AUX_JAW, BASE_JAW
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.guard import GRIP_BITE_MM, SUSTAINABLE_EFFORT
@@ -304,5 +304,5 @@ def test_targets_that_cannot_be_inferred_are_refused(bench):
 def test_grasps_are_planned_for_the_hand_that_is_modelled():
     [pad] = next(link for link in geometry.LINKS if link.name == "base_left_pad").collision
     tip = pad.centre[0] + pad.size[0] / 2 - geometry.END_EFFECTOR[0]
-    planned = (_grasps.FINGERTIP_M, _grasps.PAD_EDGE_M, _grasps.AUX_HEIGHT_M)
+    planned = (_grasps.FINGERTIP_M, _grasps.PAD_EDGE_M, _objects.AUX_HEIGHT_M)
     assert planned == approx((tip, pad.size[2] / 2, geometry.AUX_HEIGHT), abs=1e-4)

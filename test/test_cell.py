@@ -165,6 +165,5 @@ def test_a_perceived_object_has_the_box_that_a_simulated_one_has(write):
     for _ in range(30):  # the lid falls
         station.guard.tick()
     chest = station.observe().thing("chest")
-    lid = float(chest.joints["lid"].now)
-    assert abs(lid) > 0.5
-    assert torch.allclose(sizes.box("chest", chest.pose, {"lid": lid}), chest.box, atol=1e-4)
+    assert chest.joints["lid"].now.abs() > 0.5
+    assert torch.allclose(sizes.boxes({"chest": chest})["chest"], chest.box, atol=1e-4)

@@ -300,3 +300,11 @@ def test_nav2s_failure_is_the_actions_and_can_be_retried(cell):
     assert result.actions[-1].retry.attempt == 1
     misbehave(cell, "base", "refusing")
     assert "NAV_FAIL: Nav2 rejected the goal" in cell.run(flow=flow(retried)).reason
+
+
+def test_an_executor_that_shuts_down_cancels_the_nav2_goal(cell):
+    goal = driving(cell)
+    cell.processes["task_executor"].terminate()
+    assert cell.wait(goal.ending).result.reason == "the executor shut down"
+    cell.until(lambda: last_trip(cell) == GoalStatus.STATUS_CANCELED)
+    assert cell.processes["task_executor"].wait(60) == 0

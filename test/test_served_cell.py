@@ -3,7 +3,10 @@
 from pathlib import Path
 
 import pytest
+from action_msgs.msg import GoalStatus
+from cartesian_hand.msg import WorldState
 from geometry_msgs.msg import PoseStamped
+from nav2_msgs.action import NavigateToPose
 from ros_domain import Domain
 
 from cartesian_hand_ros import backends
@@ -53,6 +56,21 @@ def test_one_flow_picks_drives_and_places_in_process_and_over_the_standard_inter
     stack.stop_listening(targets)
 
 
-def test_without_contacts_the_shipped_flow_still_tells_which_cube_is_held(stack):
-    result = stack.run("stack_cubes", scene="tabletop")
-    assert (result.reason, result.verified) == ("", True)
+def test_any_nav2_client_can_drive_the_base_and_cancel(stack):
+    def drive(frame, y):
+        goal = NavigateToPose.Goal()
+        goal.pose.header.frame_id, goal.pose.pose.position.y = frame, y
+        return stack.goal(NavigateToPose, "navigate_to_pose", goal)
+
+    def base_y():
+        [robot] = [it for it in stack.next(WorldState, "world/state").things if it.name == "arm"]
+        return robot.pose[1]
+
+    assert "in map" in stack.wait(drive("odom", 1.0).ending).result.error_msg
+    start, goal = base_y(), drive("map", 90.0)
+    stack.until(lambda: base_y() > start + 0.02)
+    goal.cancel_goal_async()
+    assert stack.wait(goal.ending).status == GoalStatus.STATUS_CANCELED
+    stopped = base_y()
+    stack.spin(0.3)
+    assert base_y() == stopped

@@ -20,6 +20,8 @@ from .state_messages import si_tensor
 from .units import to_nanoseconds
 from .waiting import UnansweredError, Waiter
 
+BOX = "bounding box"
+
 
 class Perceiver:
     def __init__(self, waiter: Waiter, cell: Cell) -> None:
@@ -44,9 +46,17 @@ class Perceiver:
 
         with suppress(UnansweredError):
             await self._waiter.until(seen_anew, self.cell.max_age, interrupt=interrupt)
-        return self._world(hand, asked)
+        world = self._world(hand, asked)
+        if not self.cell.perception:
+            return world
+        things = dict(world.things)
+        known = {name: it for name in self._sizes.joints if BOX not in (it := things[name]).gaps}
+        for name, box in self._sizes.boxes(known).items():
+            things[name] = replace(things[name], box=box)
+        return replace(world, things=things)
 
     def _world(self, hand: HandState, asked: int) -> WorldState:
+        """All but the boxes, which take longer."""
         self._asked, self._up_to_date = asked, True
         cell, outline = self.cell, self.cell.outline(hand)
         gaps: dict[str, str] = {}
@@ -59,7 +69,7 @@ class Perceiver:
 
     def _object(self, perception: Perception, name: str) -> Thing:
         gaps: dict[str, str] = {}
-        pose, box = self._pose(perception.frame_of(name), gaps, "pose"), None
+        pose = self._pose(perception.frame_of(name), gaps, "pose")
         joints = {}
         for joint in perception.scene.objects[name].joints:
             try:
@@ -68,13 +78,11 @@ class Perceiver:
                 gaps[f"joint {joint}"], self._up_to_date = str(error), False
         needed = ["pose", *(f"joint {joint}" for joint in self._sizes.joints[name])]
         if why := next((gaps[each] for each in needed if each in gaps), None):
-            gaps["bounding box"] = why
-        elif pose is not None:
-            box = self._sizes.box(name, pose, joints)
+            gaps[BOX] = why
         quantities = {
             joint: Quantity(torch.tensor([at], dtype=torch.float64)) for joint, at in joints.items()
         }
-        return Thing(pose, box, quantities, gaps=gaps)
+        return Thing(pose, joints=quantities, gaps=gaps)
 
     def _pose(self, frame: str | None, gaps: dict[str, str], what: str) -> Tensor | None:
         if not frame:

@@ -44,6 +44,10 @@ class RemoteHand:
             self._carrier = Carrier(waiter, self._world.perceiver)
         self._commands = node.create_publisher(msg.HandCommand, "hand/command", 10)
         node.create_subscription(msg.HandState, "hand/state", self._on_state, NEWEST)
+        # An answer is lost if its server has yet to discover the client, and these two cannot be
+        # asked again. Made first, they are known by the time that hand/describe has answered.
+        waiter.client(srv.Claim, "hand/claim")
+        waiter.client(srv.SetDatum, "hand/set_datum")
         self._name = node.get_fully_qualified_name()
         self._command = msg.HandCommand()  # its lease is 0 unless the hand is ours
         self._latest = msg.HandState()

@@ -28,7 +28,7 @@ REPEATABLE = ("hand/describe", "check_goal")
 REPEAT_S = 1.0
 
 # For streams in which each message replaces the last. Reliable delivery would hold back the newer
-# ones until a lost one had been sent again, which takes seconds.
+# ones until a lost one had been sent again, which can take seconds.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
@@ -71,6 +71,11 @@ class Waiter:
             self._sleepers.append(Future(executor=self.node.executor))
             await self._sleepers[-1]
 
+    def client(self, kind: type, name: str) -> Any:
+        if (key := (kind, name)) not in self._clients:
+            self._clients[key] = self.node.create_client(kind, name, callback_group=self.group)
+        return self._clients[key]
+
     async def find(
         self, kind: type, name: str, seconds: float, interrupt: Callable[[], None] = never
     ) -> Any:
@@ -85,10 +90,7 @@ class Waiter:
             await self.until(types, seconds, missing, interrupt)
             if not any(each.endswith(f"/{kind.__name__}") for each in types()):
                 raise HandError(f"{full_name} is not a {kind.__name__} service")
-            if (kind, name) not in self._clients:  # another wait may have got there first
-                client = self.node.create_client(kind, name, callback_group=self.group)
-                self._clients[kind, name] = client
-        client = self._clients[kind, name]
+        client = self.client(kind, name)
         await self.until(client.service_is_ready, seconds, missing, interrupt)
         return client
 

@@ -1,7 +1,7 @@
 """A cell: the real arm, base and perception round a hand. docs/arms.md describes its file."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import torch
 from pydantic import Field, field_validator, model_validator
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from .. import files
 from ..errors import HandError, suggest
-from ..files import Number, Positive, Strict, refusal
+from ..files import Count, Number, Positive, Strict, refusal
 from ..hand import HandState
 from ..home import FILE_SUFFIXES
 from ..pose import compose, inverse
@@ -17,6 +17,8 @@ from ..world import Quantity, Thing, WorldState, hand_alone
 from .loading import load_scene, read_scene
 from .objects import Name
 from .scene import Scene
+
+VERSION = 1
 
 Frame = Annotated[str, Field(pattern=r"^[^/\s]\S*$")]
 RosName = Annotated[str, Field(pattern=r"^/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*$")]
@@ -112,7 +114,7 @@ class Perception(Strict):
 
 
 class Cell(Strict):
-    version: Literal[1]
+    version: Count
     world_frame: Frame
     """The frame of every pose in a flow. Its z points up."""
     end_effector_frame: Frame | None = None
@@ -130,7 +132,9 @@ class Cell(Strict):
     perception: Perception | None = None
 
     @model_validator(mode="after")
-    def _arm_is_watched(self) -> Self:
+    def _consistent(self) -> Self:
+        if self.version != VERSION:
+            raise refusal([(["version"], f"this release reads {VERSION}, not {self.version}")])
         if self.arm and not self.end_effector_frame:
             raise refusal([(["end_effector_frame"], "required with an arm, but missing")])
         if self.scene and self.robot in self.scene.objects:

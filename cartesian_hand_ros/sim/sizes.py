@@ -7,6 +7,7 @@ from torch import Tensor
 from ..config import SIM_HAND
 from ..model.mujoco_xml import TIMESTEP_S
 from ..scene import Scene
+from ..world import Thing
 from .assembly import assemble
 from .bodies import body_name
 from .draws import start_qpos
@@ -32,12 +33,20 @@ class Sizes:
         self._locator = Locator(stepper, scene, None)
         self.joints = {name: item.joints for name, item in loose.items()}  # those that shape it
 
-    def box(self, name: str, pose: Tensor, joints: Mapping[str, float]) -> Tensor:
-        """[1, 2, 3] world-aligned corners, for the [1, 7] pose of the object's centre."""
-        model = self._model
-        for joint in self.joints[name]:
-            self._qpos[model.joint(body_name(name, joint)).qposadr[0]] = joints[joint]
-        free = model.jnt_qposadr[model.body(body_name(name)).jntadr[0]]
-        self._qpos[free:][:7] = pose[0].numpy()
-        placed, box = self._locator.poses_and_boxes()[name]
-        return box + (pose - placed)[:, None, :3]
+    def boxes(self, things: Mapping[str, Thing]) -> dict[str, Tensor]:
+        """[1, 2, 3] world-aligned corners, for objects whose pose and `joints` are known."""
+        model, poses = self._model, {}
+        for name, thing in things.items():
+            assert thing.pose is not None
+            poses[name] = thing.pose
+            for joint in self.joints[name]:
+                self._qpos[model.joint(body_name(name, joint)).qposadr[0]] = float(
+                    thing.joints[joint].now
+                )
+            free = model.jnt_qposadr[model.body(body_name(name)).jntadr[0]]
+            self._qpos[free:][3:7] = thing.pose[0, 3:].numpy()
+        placed = self._locator.poses_and_boxes()
+        return {
+            name: placed[name][1] + (pose - placed[name][0])[:, None, :3]
+            for name, pose in poses.items()
+        }
