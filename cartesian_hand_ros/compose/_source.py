@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 INDENT = "    "
 WIDTH = 88  # ruff's default, so that a file is well formatted under that and under ours
+LONGEST_LINE = 100
 
 
 def _spelled(character: str) -> str:
@@ -14,21 +15,33 @@ def _spelled(character: str) -> str:
     return character.encode("unicode_escape").decode()
 
 
-def _pieces(spelled: Iterable[str], width: int) -> list[str]:
-    pieces = [""]
+def _pieces(spelled: Iterable[str], width: int) -> list[list[str]]:
+    pieces: list[list[str]] = [[]]
     for character in spelled:
-        if len(pieces[-1]) + len(character) > width:
-            pieces.append("")
-        pieces[-1] += character
+        if len("".join(pieces[-1]) + character) + pieces[-1].count('"') > width:
+            pieces.append([])
+        pieces[-1].append(character)
     return pieces
 
 
-def string(text: str, room: int = 60) -> str:
-    """A literal, in several parts if it is longer than `room`."""
-    quote = "'" if text.count('"') > text.count("'") else '"'
-    spelled = [f"\\{quote}" if character == quote else _spelled(character) for character in text]
-    parts = [f"{quote}{piece}{quote}" for piece in _pieces(spelled, room)]
-    return parts[0] if len(parts) == 1 else "(\n" + indented("\n".join(parts)) + "\n)"
+def string(text: str) -> str:
+    """A literal or, if no line would hold that, a line for each of its parts."""
+    whole = _quoted([_spelled(character) for character in text])
+    if len(whole) <= LONGEST_LINE - 2 * len(INDENT) - 1:
+        return whole
+    return "\n".join(map(_quoted, _pieces(map(_spelled, text), WIDTH - 20)))
+
+
+def text_field(name: str, text: str) -> str:
+    line = f"{name}: str = {string(text)}"
+    if len(INDENT + line) <= LONGEST_LINE:
+        return line
+    return f"{name}: str = (\n{indented(string(text))}\n)"
+
+
+def _quoted(spelled: list[str]) -> str:
+    quote = "'" if spelled.count('"') > spelled.count("'") else '"'
+    return quote + "".join(f"\\{each}" if each == quote else each for each in spelled) + quote
 
 
 def literal(value: object) -> str:
@@ -39,7 +52,7 @@ def docstring(text: str) -> str:
     """Long lines are wrapped, and blank space at their ends is dropped."""
     width = WIDTH - 6
     lines = [
-        piece.strip()
+        "".join(piece).strip()
         for paragraph in text.strip().splitlines()
         for line in textwrap.wrap(paragraph, width) or [""]
         for piece in _pieces(map(_spelled, line), width)

@@ -7,6 +7,7 @@ from dataclasses import fields
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from pydantic import ValidationError
 from torch import Tensor
@@ -153,5 +154,5 @@ def _settings(move: Move) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """Six digits hide the rounding of a float32."""
-    return float(f"{float(value):.6g}") if isinstance(value, Tensor) else value
+    """A number is the shortest that gives the same float32, in which programs are run."""
+    return float(str(np.float32(float(value)))) if isinstance(value, Tensor | float) else value

@@ -109,8 +109,8 @@ def program_source(timeline: Timeline) -> str:
     gates = [row.when for row in rows if row.when]
     groups = [row.joints for row in rows] + [(gate.dof,) for gate in gates]
     constants = sorted({name for group in groups for name in _constants(group)})
-    settings = [f"label: str = {_source.string(timeline.label)}"]
-    settings += [f"scene: str = {_source.string(timeline.scene)}"] if timeline.scene else []
+    settings = [_source.text_field("label", timeline.label)]
+    settings += [_source.text_field("scene", timeline.scene)] if timeline.scene else []
     settings += [line for number, row in enumerate(rows, 1) for line in _fields(number, row)]
     sizes = ["len(start_mm)"]
     if timeline.tolerance_mm != Timeline().tolerance_mm:

@@ -51,9 +51,11 @@ def live(
         raise HandError("over ROS, the running nodes decide the backend, hand, scene and port")
     if namespace and not ros:
         raise HandError("a namespace is for --ros")
-    if task:
+    if ros and task and Path(task).suffix:
+        raise HandError("over ROS, a task goes by its name: put the file in your folder")
+    if task and not ros:
         with open_job(task) as job:
-            scene = scene or (None if ros or backend == "serial" else job.scene)
+            scene = scene or (None if backend == "serial" else job.scene)
 
     def open_link() -> Link:
         if ros:
@@ -71,7 +73,8 @@ def live(
         def begin() -> None:
             on_ready(door.url)
             if task:
-                desk.start(Start(task))
+                own = None if ros or not link.present else link.present.scene
+                desk.start(Start(task, scene=own.name if own else ""))
             elif policy is not None:
                 desk.start_policy(policy)
 

@@ -1,6 +1,7 @@
 """A slider for each joint, and the torque switch."""
 
 from time import monotonic
+from typing import Any
 
 import viser
 
@@ -17,7 +18,7 @@ class JogPanel(Panel):
         self._shell, gui = shell, shell.gui
         self._touched_at = 0.0
         self._joggers: set[int] = set()
-        self._sliders = [
+        self._sliders: list[Any] = [
             gui.add_slider(label, 0.0, travel, 0.1, 0.0, marks=(), disabled=True)
             for label, travel in zip(LABELS, STANDARD_TRAVEL, strict=True)
         ]

@@ -1,7 +1,7 @@
 """The latest run: its rows, measurements and retries, and then how it ended."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ... import tasks
 from ...compose import Line, outline
@@ -27,7 +27,7 @@ class ProgressPanel(Panel):
         self._shell, gui = shell, shell.gui
         hint = "Nothing has run yet. A run's rows and its verdict appear here."
         self._heading = gui.add_html(markup.block(markup.text(hint, markup.FAINT)))
-        self._bar = gui.add_progress_bar(0.0, visible=False)
+        self._bar: Any = gui.add_progress_bar(0.0, visible=False)
         self._rows = gui.add_html("")
         self._signal = shell.button(
             "Send signal",

@@ -1,6 +1,7 @@
 """A button for each labelled task and each flow, and the simulation's scene."""
 
 from functools import partial
+from typing import Any
 
 import viser
 
@@ -23,8 +24,8 @@ class TasksPanel(Panel):
         self._shell, gui = shell, shell.gui
         self._simulation = gui.add_folder("Simulation", visible=False)
         with self._simulation:
-            self._scene = gui.add_dropdown("Scene", scene_names())
-            self._afresh = gui.add_checkbox("Reset each run", shell.afresh, hint=AFRESH)
+            self._scene: Any = gui.add_dropdown("Scene", scene_names())
+            self._afresh: Any = gui.add_checkbox("Reset each run", shell.afresh, hint=AFRESH)
             speed = gui.add_dropdown("Speed", list(SPEEDS), visible=not shell.ros)
             shell.button("Reset scene", self._reset, color="gray", icon=viser.Icon.REFRESH)
         shell.on(self._scene, self._choose)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import viser
 
@@ -32,7 +33,7 @@ class TimelinePanel(Panel):
         self._lines: list[compose.Line] = []
 
         self._table = gui.add_html("")
-        self._picker = gui.add_dropdown("Selected row", [NO_ROWS])
+        self._picker: Any = gui.add_dropdown("Selected row", [NO_ROWS])
         edits: dict[str, Callable[[], None]] = {
             "Insert": draft.insert,
             "Delete": draft.delete,
@@ -52,7 +53,7 @@ class TimelinePanel(Panel):
         self._saving = gui.add_folder("Save as a task")
         with self._saving:
             self._name = gui.add_text("Task name", "", hint="Such as pinch_and_lift")
-            self._texts = {
+            self._texts: dict[str, Any] = {
                 "label": gui.add_text("Button", "", hint="Its button's text; empty for none"),
                 "description": gui.add_text("Description", "", multiline=True),
             }

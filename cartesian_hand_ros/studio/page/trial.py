@@ -21,7 +21,7 @@ class Trial:
         self._scene = default_scene(task)
         self._began = monotonic()
         self._outcome = ""
-        words = ["nice", sys.executable, "-m", "cartesian_hand_ros.cli", "evaluate", task]
+        words = [sys.executable, "-m", "cartesian_hand_ros.cli", "evaluate", task]
         words += ["--episodes", str(EPISODES), "--json"]
         words += [f"--set={name}={value}" for name, value in overrides.items()]
         self._out, self._errors = TemporaryFile("w+"), TemporaryFile("w+")  # noqa: SIM115

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from itertools import product
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -28,7 +29,12 @@ STAND_BACK = 1.6  # the panels leave a narrower view than the scene's camera has
 class View(Panel):
     def __init__(self, shell: Shell) -> None:
         self._shell, self._scene = shell, shell.server.scene
-        self._scene.configure_default_lights(cast_shadow=False)
+        # Plain lights, because a robot's computer often has no graphics card.
+        self._scene.configure_environment_map(None)
+        self._scene.configure_default_lights(enabled=False)
+        self._scene.add_light_ambient("/ambient", intensity=1.1)
+        self._scene.add_light_directional("/key", intensity=2.0, position=(0.6, -0.4, 1.0))
+        self._scene.add_light_directional("/fill", intensity=0.7, position=(0.2, 1.0, 0.3))
         self._frames: dict[int, viser.FrameHandle] = {}
         self._drawn: Setup | None = None
         self._camera: object = None
@@ -78,7 +84,8 @@ class View(Panel):
         solid = (model.geom_contype | model.geom_conaffinity) & 1
         points = np.concatenate(
             [
-                _mesh(model, geom)[0] @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+                _mesh(model, int(geom))[0] @ data.geom_xmat[geom].reshape(3, 3).T
+                + data.geom_xpos[geom]
                 for geom in np.flatnonzero(solid & (model.body_rootid[model.geom_bodyid] == body))
             ]
         )
@@ -127,7 +134,8 @@ class View(Panel):
         ahead = [math.cos(tilt) * math.cos(turn), math.cos(tilt) * math.sin(turn), math.sin(tilt)]
         target = np.array(floats(camera.look_at))
         eye = target - STAND_BACK * float(camera.distance) * np.array(ahead)
-        for each in (server.initial_camera, *(c.camera for c in server.get_clients().values())):
+        cameras: list[Any] = [client.camera for client in server.get_clients().values()]
+        for each in (server.initial_camera, *cameras):
             each.position, each.look_at, each.fov, each.near = eye, target, math.radians(45), 0.005
 
 
