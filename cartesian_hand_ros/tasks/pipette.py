@@ -75,7 +75,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
 
     rows = [
         Move(label="open", goal={AUX_JAW: hand.per_joint("travel_mm")[AUX_JAW] * OPEN_SHARE}),
-        Move(label="height", goal={Z: cfg.knob_z, (*BASE_FINGERS, *AUX_FINGERS): 0}, effort=lift),
+        Move(label="height", goal={Z: cfg.knob_z, (*BASE_FINGERS, *AUX_FINGERS): 0}),
         *take_hold({"body": BASE_JAW}, cfg.squeeze_torque),
         *take_hold({"radius": AUX_JAW}, cfg.squeeze_torque),
         Twist(
