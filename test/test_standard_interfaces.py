@@ -13,9 +13,10 @@ import emulated
 import pytest
 import yourdfpy
 from action_msgs.msg import GoalStatus
-from cartesian_hand import srv
+from cartesian_hand import msg, srv
 from control_msgs.action import FollowJointTrajectory, ParallelGripperCommand
 from control_msgs.msg import JointTolerance
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.srv import DescribeParameters, ListParameters
 from rclpy.duration import Duration
 from rclpy.time import Time
@@ -211,6 +212,7 @@ def test_there_is_one_commander_at_a_time_and_a_stop_ends_it(stack):
     stack.call(Trigger, "hand/stop")
     assert ending(stack, moving)[1].error_string == "the hand was stopped"
     assert "hand/resume" in ending(stack, follow(stack, ["z_stage"], [(1, 0.0)]))[1].error_string
+    assert "stopped" in stack.next(DiagnosticArray, "/diagnostics").status[0].message
     stack.call(Trigger, "hand/resume")
 
     task = under_way(stack, stack.send("cap", overrides=["cycles=0"]))
@@ -262,7 +264,12 @@ def test_markers_show_the_scene_the_row_the_goals_and_what_an_action_asks_for(st
     assert not shown("contacts")
     stack.call(SetBool, "sim/pause", data=True)
     goal = stack.send(flow=SHOWN)
-    stack.until(lambda: stack.call(srv.StepSim, "sim/step") and shown("path"))
+    states = stack.listen(msg.HandState, "hand/state", 1)
+    tick = stack.until(lambda: states and states[-1].lease and states[-1].tick)
+    while not shown("path"):  # one tick at a time, so that the picture is of the first move
+        stack.call(srv.StepSim, "sim/step")
+        tick = stack.until(lambda last=tick: states[-1].tick > last and states[-1].tick)
+    stack.stop_listening(states)
     assert shown("row")[0].text.startswith("take: ")
     assert verdicts() == {"in_hand": False, "stacked": False, "near": True}
     [box], [cube] = shown("target"), stack.until(lambda: shown("objects/cube"))
@@ -345,7 +352,8 @@ def test_a_real_hand_needs_its_zero_and_then_grips_through_a_trajectory(ros):
     assert "zero first" in ending(ros, follow(ros, ["z_stage"], [(1, 0.0)]))[1].error_string
     state = ros.call(srv.Claim, "hand/claim").state
     stops = [at - 0.04 * (dof in (BASE_JAW, AUX_JAW)) for dof, at in enumerate(state.position)]
-    assert ros.call(srv.SetDatum, "hand/set_datum", lease=state.lease, stops=stops).success
+    for found in (stops, []):  # the second call keeps the datum
+        assert ros.call(srv.SetDatum, "hand/set_datum", lease=state.lease, stops=found).success
     ros.call(srv.Claim, "hand/claim", release=state.lease)
 
     assert ending(ros, grip(ros, "base", 0.0))[1].stalled

@@ -25,7 +25,7 @@ def demo(speed: float = 3.0, json: bool = False) -> int:
     # Names of its own keep the demo away from any hand, clock or frames that are already running.
     namespace = f"demo_{os.getpid()}"
     specs = nodes({"namespace": namespace, "speed": str(speed)})
-    private = ["/clock:=clock", "/tf:=tf", "/tf_static:=tf_static"]
+    private = ["/clock:=clock", "/tf:=tf", "/tf_static:=tf_static", "/diagnostics:=diagnostics"]
     commands = [[*command(node, private), "--log-level", "warn"] for node in specs]
     with interruptions() as interrupted, running(commands) as processes:
 

@@ -5,6 +5,7 @@ from time import monotonic
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from ..config import JOINTS
+from ..guard import Guard
 from ..hardware import registers as reg
 from ..hardware.protection import WARM_C
 from ..hardware.serial_hand import SerialHand
@@ -12,6 +13,7 @@ from ..hardware.servo import Servo
 
 LATE = 1.5  # periods from one tick to the next
 MANY_LATE = 0.1
+STOPPED = "stopped; call hand/resume"
 
 
 class Health:
@@ -36,7 +38,7 @@ class Health:
     def _whole(self, stopped: bool) -> DiagnosticStatus:
         hand, reading = self._hand, self._hand.read()
         warning = "" if reading.zeroed else "no trusted zero; run the task zero"
-        warning = "stopped; call hand/resume" if stopped else warning
+        warning = STOPPED if stopped else warning
         values = {"port": hand.config.port, "connected": bool(hand.bus), "zeroed": reading.zeroed}
         return self._status("hand", reading.faults.get(0, ""), warning, values)
 
@@ -76,11 +78,21 @@ class Health:
         return self._status(JOINTS[servo.dof], error, "; ".join(filter(None, warnings)), values)
 
     def _status(self, part: str, error: str, warning: str, values: dict) -> DiagnosticStatus:
-        level = DiagnosticStatus.WARN if warning else DiagnosticStatus.OK
-        return DiagnosticStatus(
-            level=DiagnosticStatus.ERROR if error else level,
-            name=f"{self._name}: {part}",
-            message=error or warning or "OK",
-            hardware_id=self._hand.config.name,
-            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
-        )
+        return _status(f"{self._name}: {part}", self._hand.config.name, error, warning, values)
+
+
+def simulated_health(name: str, guard: Guard) -> DiagnosticStatus:
+    hand, fault = guard.hand, guard.state.reading.faults.get(0, "")
+    warning = STOPPED if guard.stopped else ""
+    return _status(f"{name}: hand", hand.config.name, fault, warning, {"backend": hand.backend})
+
+
+def _status(name: str, hand: str, error: str, warning: str, values: dict) -> DiagnosticStatus:
+    level = DiagnosticStatus.WARN if warning else DiagnosticStatus.OK
+    return DiagnosticStatus(
+        level=DiagnosticStatus.ERROR if error else level,
+        name=name,
+        message=error or warning or "OK",
+        hardware_id=hand,
+        values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cartesian_hand import msg
 from cartesian_hand.srv import ResetSim, RestoreSnapshot, StepSim, TakeSnapshot
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from std_srvs.srv import SetBool
@@ -18,11 +19,12 @@ from ..flow.station import Station
 from ..guard import RefusedError
 from ..scene import load_scene
 from ..scene.cell import Cell, read_cell
+from .diagnostics import simulated_health
 from .frames import to_transform
 from .hand_node import HandServer, rate_setting, silence_setting
 from .scene_markers import SceneMarkers, mount_frame
 from .served_cell import ServedCell, bolted
-from .serving import prefix_setting, serve, setting
+from .serving import prefix_setting, serve, setting, wall_timer
 from .sim_clock import SimClock
 from .state_messages import numbers
 from .units import NANOSECONDS
@@ -59,6 +61,8 @@ class SimServer(HandServer):
         self._tick_at_upkeep = self._tick_of_world = -1
         self._frames_out = node.create_publisher(TFMessage, "/tf", 10)
         self._markers = SceneMarkers(node, cell.world_frame if cell else "world")
+        self._diagnostics_out = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        wall_timer(node, 1.0, self._diagnose)
         period_s = 1 / station.hand.config.control_hz / (speed or 1)
         self.pace.timer_period_ns = round(max(period_s, FASTEST_PACE_S) * NANOSECONDS)
         self.offer(ResetSim, "sim/reset", self._reset)
@@ -126,6 +130,12 @@ class SimServer(HandServer):
             self._due = False
             self._steps_left -= 1
             self.tick()
+
+    def _diagnose(self) -> None:
+        name = self.node.get_fully_qualified_name().lstrip("/")
+        array = DiagnosticArray(status=[simulated_health(name, self.guard)])
+        array.header.stamp = self.state_message().stamp
+        self._diagnostics_out.publish(array)
 
     def _frames(self) -> list[TransformStamped]:
         world = self.station.observe()
