@@ -52,6 +52,7 @@ class Ending:
 
 class Drive:
     """An env stands still from the tick on which it ends, as it would have if it ran alone.
+    So does one that the policy's state flags in `awaits_batch`.
 
     `expiring` has, by a count of ticks, the envs that are out of time after so many.
     """
@@ -71,6 +72,7 @@ class Drive:
         self._mask = mask_of(envs, state)
         self._first_tick = state.tick
         self._progress: Any = None
+        self._waited = torch.zeros_like(state.contact[:, 0], dtype=torch.long)
 
     def requests(self, begins_action: bool) -> Asking[None]:
         sent: Tensor | None = None
@@ -93,7 +95,11 @@ class Drive:
                 self.end(unusable, "the task commanded a NaN or an infinity")
             if not self._running:
                 return
-            self.state = yield Command(action if changed else None, self._mask, begins_action)
+            envs, waiting = self._mask, getattr(self._progress, "awaits_batch", None)
+            if waiting is not None and not begins_action:
+                envs, sent = ~waiting if envs is None else envs & ~waiting, None
+                self._waited = self._waited + waiting
+            self.state = yield Command(action if changed else None, envs, begins_action)
             begins_action = False
             for env, fault in self.state.reading.faults.items():
                 self.end([env], fault)
@@ -120,7 +126,7 @@ class Drive:
             return
         for env in ending:
             found = self.report(env)
-            ticks = self.state.tick - self._first_tick
+            ticks = self.state.tick - self._first_tick - int(self._waited[env])
             self.endings[env] = Ending(replace(found, reason=reason or found.reason), ticks)
         self._running = [env for env in self._running if env not in ending]
         self._mask = mask_of(self._running, self.state)

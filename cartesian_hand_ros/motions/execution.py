@@ -58,6 +58,10 @@ class Execution:
     def finished(self) -> bool:
         return bool((self.counter == self._last).all())
 
+    def waiting(self) -> Tensor | None:
+        through = self.counter == self._last
+        return through if through.any() and not through.all() else None
+
     def tick(self, observation: Observation) -> None:
         position = observation.position_mm
         move = Columns(*self._table[self.counter, self._envs].unbind(1))

@@ -30,6 +30,7 @@ class ProgramState:
     moves: Checks  # the first move that failed, whatever the task makes of it
     programs_run: int = 0
     result: Result | None = None
+    awaits_batch: Tensor | None = None  # [N] envs that have finished a program before the others
 
 
 class ProgramPolicy:
@@ -62,6 +63,7 @@ class ProgramPolicy:
                 state.programs_run += 1
                 state.moves.require_success(execution.motions)
                 self._take(self._resume(execution.end_mm.clone()), state)
+            state.awaits_batch = execution.waiting()
         return execution.orders, state
 
     def report(self, state: ProgramState, env: int = 0) -> Report:
