@@ -12,7 +12,7 @@ arm:
   rotation: [0, 0, 0]
 
 floor: 0.0
-camera: {look_at: [0.38, 0.0, 0.13], distance: 0.62, azimuth: 2.95, elevation: -0.25}
+camera: {look_at: [0.38, 0.0, 0.14], distance: 0.6, azimuth: 3.05, elevation: -0.12}
 
 # The hand takes a tube from the side, and needs 0.09 from one tube to the next.
 objects:

@@ -6,6 +6,7 @@ hand:
   floors: {min: 0.8, max: 1.2}
 
 floor: -0.043
+camera: {azimuth: 3.09, distance: 0.28, look_at: [0.08, 0, 0.03]}
 
 objects:
   stand:
