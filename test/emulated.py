@@ -51,7 +51,7 @@ class Bench:
 
     def start(self):
         """As a new driver process would."""
-        self.hand = SerialHand(self.bus(), self.config, self.bus)
+        self.hand = SerialHand(self.bus(), self.config, self.bus, lambda: self.emulator.seconds)
         self.hand.real_time = False
         self.station = Station(self.hand)
         self.guard = self.station.guard

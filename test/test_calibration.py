@@ -21,6 +21,7 @@ from cartesian_hand_ros.config import (
 )
 from cartesian_hand_ros.emulator.mechanism import READY_MM, STOPS
 from cartesian_hand_ros.errors import HandError
+from cartesian_hand_ros.flow.station import CancelledError
 from cartesian_hand_ros.hardware import turns
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -113,10 +114,14 @@ def test_a_zero_that_fails_leaves_the_file_alone():
     assert calibration_path().read_bytes() == before
 
 
-def test_a_joint_that_is_jammed_at_power_up_leaves_no_zero_behind():
+def test_a_joint_that_is_jammed_at_power_up_leaves_no_zero_behind(write):
+    zero = "name: z, stereotype: zero, extra_parameters: {hand_is_empty: true, seek_speed_mm_s: 40}"
+    retry = "retry_config: {rules: [{retry_times: 1}]}"
+    write("flows/keen.yaml", f"task: {{name: keen, actions: [{{{zero}, {retry}}}]}}")
     bench = Bench(zeroed=False, control_hz=20).start()
     bench.inject("jam 104")
-    result = bench.run("zero", hand_is_empty=True, seek_speed_mm_s=40)
+    result = bench.run("keen")
+    assert len(result.actions) == 1
     assert "step 'open jaws': aux_jaw stalled at 0.0 mm" in result.reason
     assert not bench.reading.zeroed
     assert not calibration_path().exists()
@@ -124,6 +129,18 @@ def test_a_joint_that_is_jammed_at_power_up_leaves_no_zero_behind():
     bench.aim({AUX_JAW: 50.0})
     bench.tick(1)
     assert bench.truth[AUX_JAW] == pytest.approx(READY_MM[AUX_JAW], abs=0.1)
+
+
+def test_a_zero_that_is_cancelled_while_it_parks_is_not_saved():
+    bench = Bench(zeroed=False, control_hz=20).start()
+
+    def cancel(run):
+        if run.progress().row == "centre":
+            raise CancelledError("cancelled")
+
+    assert bench.run("zero", cancel, hand_is_empty=True, seek_speed_mm_s=40).reason == "cancelled"
+    assert not bench.reading.zeroed
+    assert not calibration_path().exists()
 
 
 @pytest.mark.parametrize("ending", ["release", "stop", "restart", "unplug 0.1", "kill 103"])

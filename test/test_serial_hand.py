@@ -192,6 +192,15 @@ def test_a_ten_minute_squeeze_at_full_effort_neither_trips_nor_drops(caplog):
     assert bench.emulator.status()["torque"][BASE_JAW] == 700
 
 
+def test_effort_is_lowered_in_time_on_a_computer_that_misses_most_ticks():
+    bench = gripping(effort=0.9)
+    for _ in range(20):
+        bench.wait(0.14)
+        assert not bench.tick()
+    status = bench.emulator.status()
+    assert (status["trips"], status["torque"][BASE_JAW]) == (0, 400)
+
+
 def test_a_long_move_keeps_its_full_effort():
     bench = Bench().start()
     bench.aim({Z: 50.0}, speed=10, effort=0.8)

@@ -23,6 +23,7 @@ class Emulator:
         pairs = zip(EMULATED_HAND.servo_ids, self.mechanism.shafts(), strict=True)
         self.servos = [EmulatedServo(servo_id, shaft) for servo_id, shaft in pairs]
         self.lose = self.corrupt = self.delay = 0.0
+        self.seconds = 0.0  # that have passed
         self.unplugged_s = 0.0  # until the adapter is back
         self._random = random.Random(seed)
         self._tail = b""
@@ -32,6 +33,7 @@ class Emulator:
         self.mechanism.step([servo.drive() for servo in self.servos])
         for servo, shaft in zip(self.servos, self.mechanism.shafts(), strict=True):
             servo.moved(shaft, self.step_s)
+        self.seconds += self.step_s
         self.unplugged_s = max(self.unplugged_s - self.step_s, 0.0)
 
     def receive(self, data: bytes) -> list[bytes]:

@@ -39,6 +39,8 @@ REPLY_S, HUSH_S, RETRY_S = 0.02, 0.12, 0.3
 FRESH_S = 0.015  # how long before a tick its read may have been asked for
 LATCHED = Alarm.OVERCURRENT | Alarm.OVERLOAD
 
+Row = tuple[float, float, float]  # one joint's goal, speed and effort
+
 
 class SerialHand:
     """A tick is one sync read and then one sync write.
@@ -50,11 +52,17 @@ class SerialHand:
     backend = "serial"
     real_time = True
 
-    def __init__(self, bus: Bus, config: HandConfig, reconnect: Callable[[], Bus]) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        config: HandConfig,
+        reconnect: Callable[[], Bus],
+        clock: Callable[[], float] = monotonic,
+    ) -> None:
         self.config = config
         self.bus: Bus | None = bus  # None while it is unplugged
         self.servos = [Servo(config, dof) for dof in range(N_DOF)]
-        self._reconnect = reconnect
+        self._reconnect, self._clock = reconnect, clock
         self._calibration = load_calibration(config.name)
         self._spans, self._span, self._asked_at = cycle(SPANS), SPANS[0], 0.0
         self._powered = True
@@ -171,8 +179,10 @@ class SerialHand:
             bus.sync_write(reg.TORQUE_ON.address, {s.id: b"\0" for s in steady if s.torque_on})
 
     def _write_orders(self, bus: Bus, servos: list[Servo]) -> None:
-        rows = _rows(self._orders)
-        bus.sync_write(reg.ACCELERATION.address, {s.id: s.order(*rows[s.dof]) for s in servos})
+        rows, now_s = _rows(self._orders), self._clock()
+        bus.sync_write(
+            reg.ACCELERATION.address, {s.id: s.order(*rows[s.dof], now_s) for s in servos}
+        )
 
     def _complaint(self) -> str:
         if all(servo.lost for servo in self.servos):
@@ -212,7 +222,7 @@ class SerialHand:
             names = ", ".join(JOINTS[servo.dof] for servo in doubtful)
             log.warning(f"since the power was off, {names} could be a whole turn out; run zero")
 
-    def _adopt(self, servo: Servo, memory: reg.Memory, last: list[float]) -> list[float]:
+    def _adopt(self, servo: Servo, memory: reg.Memory, last: Row) -> list[float]:
         """Returns the orders that the servo is to go on from."""
         before, bite_mm, restarted = servo.counts, servo.position_mm - last[0], servo.restarted
         place = servo.id - self.config.first_servo_id
@@ -284,9 +294,9 @@ class SerialHand:
         )
 
 
-def _rows(orders: Action) -> list[list[float]]:
-    """Goal, speed and effort, for each joint."""
-    return torch.cat((orders.goal_mm, orders.max_speed_mm_s, orders.effort_limit)).T.tolist()
+def _rows(orders: Action) -> list[Row]:
+    parts = orders.goal_mm, orders.max_speed_mm_s, orders.effort_limit
+    return list(zip(*(part.tolist()[0] for part in parts), strict=True))
 
 
 def _action(rows: list[list[float]]) -> Action:

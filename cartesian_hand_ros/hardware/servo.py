@@ -39,7 +39,7 @@ class Servo:
         self.heard_at = 0.0  # when the last good position was asked for, on the monotonic clock
         self._doubted = False
         self._setpoint = 0.0
-        self._protection = Protection(config.control_hz)
+        self._protection = Protection()
         self._acceleration = int(config.per_joint("acc")[dof])
 
     def __str__(self) -> str:
@@ -146,7 +146,7 @@ class Servo:
             return f"{self} switched its torque off"
         return ""
 
-    def order(self, goal_mm: float, speed_mm_s: float, effort: float) -> bytes:
+    def order(self, goal_mm: float, speed_mm_s: float, effort: float, now_s: float) -> bytes:
         """This tick's bytes for the registers from ACCELERATION on."""
         config = self.config
         goal, rate = self.offset - goal_mm / config.mm_per_count, speed_mm_s / config.mm_per_count
@@ -158,14 +158,14 @@ class Servo:
             goal, speed = min(max(goal, start - step), start + step), math.ceil(speed)
         self._setpoint = goal
         self.goal = min(max(round(goal), -reg.MOST_COUNTS), reg.MOST_COUNTS)
-        torque = round(self._protect(goal_mm, effort) * FULL_TORQUE)
+        torque = round(self._protect(goal_mm, effort, now_s) * FULL_TORQUE)
         # Sources disagree on whether a speed of 0 is the fastest or a stop.
         speed = min(max(round(speed), 1), reg.MOST_COUNTS)
         return reg.order(self._acceleration, self.goal, torque, speed)
 
-    def _protect(self, goal_mm: float, effort: float) -> float:
+    def _protect(self, goal_mm: float, effort: float, now_s: float) -> float:
         drawn = abs(self.memory.get(reg.CURRENT)) / FULL_TORQUE
-        cap = self._protection.cap(self.position_mm, goal_mm, drawn, self.headroom_c)
+        cap = self._protection.cap(self.position_mm, goal_mm, drawn, self.headroom_c, now_s)
         lowered = cap if cap < effort - 1e-6 else None
         if lowered and not self.lowered_to:
             log.warning(
