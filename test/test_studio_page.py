@@ -58,7 +58,6 @@ def test_a_task_is_tuned_tried_and_saved_as_a_variant(user, served):
     user.click("Run with these values")
     user.sees("base_grasp succeeded")
     user.click("Try on 100 random objects")
-    user.tab("Save as a variant")
     user.type("Variant name", "<i>../firm")
     user.click("Save variant")
     user.sees("'<i>../firm' cannot name a task")

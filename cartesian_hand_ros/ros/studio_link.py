@@ -117,7 +117,11 @@ class RosLink:
 
         settings = [f"{name}={value}" for name, value in overrides.items()]
         goal = RunTask.Goal(task=task, scene=scene, overrides=settings)
-        return follow_goal(self._node, self._client, goal, FIND_S, lambda _: None, cancelled)
+        try:
+            return follow_goal(self._node, self._client, goal, FIND_S, lambda _: None, cancelled)
+        except KeyboardInterrupt:
+            self.stop()  # the goal would outlive us
+            raise
 
     def execute(
         self, prepare: Callable[[Rig], Run], scene: str, attend: Callable[[], None]

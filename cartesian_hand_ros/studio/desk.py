@@ -179,8 +179,7 @@ class Desk:
                 whole = plan(job, rig)
             return whole if order.until_row is None else up_to_row(whole, order.until_row)
 
-        # An executor takes names alone, so a file or a part of a task is run from here.
-        if self.link.send and order.until_row is None and not Path(order.task).suffix:
+        if self.link.send and order.goes_by_name():
             return partial(self.link.send, order.task, order.overrides, order.scene, self._attend)
         return partial(self._execute, planned, order.scene)
 

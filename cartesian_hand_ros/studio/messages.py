@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from .. import tasks
 from ..backends import open_job
 from ..config import HandConfig
 from ..flow.job import Job
+from ..flow.task_action import followed_task
 from ..results import Progress, RunResult
 
 
@@ -27,6 +30,11 @@ class Start:
     def job(self) -> Iterator[Job]:
         with open_job(self.task, self.overrides) as job:
             yield job.from_scratch() if self.scene else job
+
+    def goes_by_name(self) -> bool:
+        """An executor cannot be asked for a file, a part of a task, or a task with its lead-up."""
+        led_up = self.scene and self.task in tasks.names() and followed_task(self.task)
+        return not (Path(self.task).suffix or self.until_row is not None or led_up)
 
 
 class JogTo(NamedTuple):

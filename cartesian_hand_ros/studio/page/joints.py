@@ -36,6 +36,7 @@ class JointsPanel(Panel):
             axes=(uplot.Axis(show=False), uplot.Axis(size=36, space=20)),
             legend=uplot.Legend(show=False),
             height=95,
+            padding=(8, 8, 8, 0),
         )
         self._plotted = gui.add_dropdown(f"Last {SPAN_S} s of", PLOTS)
         self._times: deque[float] = deque(maxlen=round(SPAN_S / EVERY_S))

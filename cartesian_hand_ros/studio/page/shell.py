@@ -97,8 +97,7 @@ class Shell:
             self.gui.add_html(markup.block(markup.text(question)))
             self.button(yes, lambda: answer(True), color="orange")
             self.button("Cancel", lambda: answer(False), color="gray")
-            if self.sight.busy:
-                self.stop_button()
+            self.stop_button()
 
     def stop_button(self) -> None:
         button = self.gui.add_button("STOP", color="red", icon=viser.Icon.HAND_STOP)

@@ -36,11 +36,11 @@ class TunePanel(Panel):
         )
         self._try = shell.button(TRY, self._toggle_trial, icon=viser.Icon.DICE_5)
         self._report = gui.add_html("")
-        with gui.add_folder("Save as a variant", expand_by_default=False):
+        self._folder = gui.add_folder("Values")
+        with gui.add_folder("Save as a variant"):
             self._name = gui.add_text("Variant name", "", hint="Such as cap_gentle")
             self._notes = gui.add_text("Notes", "", multiline=True, hint="The file's docstring")
             shell.button("Save variant", self._save, icon=viser.Icon.DEVICE_FLOPPY)
-        self._folder = gui.add_folder("Values")
         self._elements: list[Any] = []
         shell.on(self._picker, self._choose)
 
@@ -59,7 +59,8 @@ class TunePanel(Panel):
         self._try.label = "Cancel the trial" if self._trial and self._trial.running else TRY
         changes = ", ".join(f"{name} {value:g}" for name, value in self._overrides.items())
         self._report.content = markup.block(
-            markup.text(changes and f"Changed: {changes}"),
+            # Always one line, or the sliders would shift under the pointer.
+            markup.text(f"Changed: {markup.shortened(changes) or 'nothing'}"),
             self._trial.report() if self._trial else "",
         )
 

@@ -105,10 +105,9 @@ class View(Panel):
         self._scene.remove_by_name("/world")
         self._scene.add_frame("/world", show_axes=False)
         if scene.floor is not None:
-            up = (0, 0, float(scene.floor))
-            self._scene.add_grid(
-                "/world/floor", 3, 3, cell_size=0.05, section_size=0.25, position=up
-            )
+            grid = self._scene.add_grid("/world/floor", 3, 3, cell_size=0.05, section_size=0.25)
+            grid.cell_color, grid.section_color = (238, 240, 242), (222, 226, 230)
+            grid.position = 0, 0, float(scene.floor)
         bodies = {body for body, _ in groups}
         self._frames = {b: self._scene.add_frame(f"/world/{b}", show_axes=False) for b in bodies}
         for number, ((body, rgba), geoms) in enumerate(groups.items()):
@@ -130,7 +129,7 @@ class View(Panel):
 
     def _aim(self, scene: Scene) -> None:
         server, camera = self._shell.server, scene.camera
-        turn, tilt = float(camera.azimuth) - 0.45, float(camera.elevation) - 0.1
+        turn, tilt = float(camera.azimuth) - 0.2, float(camera.elevation) - 0.1
         ahead = [math.cos(tilt) * math.cos(turn), math.cos(tilt) * math.sin(turn), math.sin(tilt)]
         target = np.array(floats(camera.look_at))
         eye = target - STAND_BACK * float(camera.distance) * np.array(ahead)
