@@ -5,6 +5,7 @@ numpy's is less than half of torch's. On any other device it runs on torch.
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,9 @@ class Arrays(NamedTuple):
     may_have: Callable[[Array], bool]
 
 
-TORCH = Arrays(torch, lambda tensor: tensor, lambda array: array, lambda _, __: False, lambda _: True)
+TORCH = Arrays(
+    torch, lambda tensor: tensor, lambda array: array, lambda _, __: False, lambda _: True
+)
 NUMPY = Arrays(
     np,
     lambda tensor: tensor.numpy(force=tensor.requires_grad),
@@ -32,6 +35,11 @@ NUMPY = Arrays(
     lambda flags: bool(np.count_nonzero(flags)),
 )
 BY_DEVICE = {"cpu": NUMPY}
+
+
+def making_tensors_like(tensor: Tensor) -> AbstractContextManager[Any]:
+    """In this block, a task that names no device for its tensors also works on a GPU."""
+    return nullcontext() if tensor.is_cpu else tensor.device
 
 
 def arrays_on(device: torch.device) -> Arrays:

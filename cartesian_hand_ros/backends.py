@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from .arrays import making_tensors_like
 from .config import HandConfig
 from .errors import HandError, UnknownNameError
 from .flow.job import open_job
@@ -71,7 +72,8 @@ def run(
     on_tick: Callable[[Run, Station], None] | None = None,
 ) -> list[RunResult]:
     """Run a task or a flow, and return each env's result. Bad input raises a HandError first."""
-    with open_job(task, overrides) as job:
+    with open_job(task, overrides) as asked:
+        job = asked
         resume = Snapshot.load(Path(from_snapshot)) if from_snapshot else None
         if resume:
             if scene or seed is not None or backend == "serial":
@@ -81,7 +83,7 @@ def run(
             scene, seed, n_envs = resume.scene, resume.seed, len(resume.measured)
             device = "cpu"  # where a file's tensors are
         elif backend != "serial":
-            job = job.from_scratch()
+            job = asked.from_scratch()
             scene = scene or load_scene(job.scene)
         station = open_station(
             backend,
@@ -93,7 +95,7 @@ def run(
             control_hz=control_hz,
             device=device,
         )
-        with closing(station.hand):
+        with closing(station.hand), making_tensors_like(station.guard.state.contact):
             running = Run(
                 plan(job, station.rig(), benchmark=benchmark), task_observer, debugger, resume
             )

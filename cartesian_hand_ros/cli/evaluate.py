@@ -112,8 +112,10 @@ def _described(evaluation: "Evaluation") -> str:
     engine, failures = evaluation.setup.engine, evaluation.failures
     lines = [
         evaluation.headline() + ("" if evaluation.verified else "; not verified by goals"),
-        f"{evaluation.mean_seconds:.1f} s of task time on average; simulated on {engine.backend} "
-        f"({engine.device}) in {evaluation.wall_seconds:.1f} s",
+        (
+            f"{evaluation.mean_seconds:.1f} s of task time on average; "
+            f"simulated on {engine.backend} ({engine.device}) in {evaluation.wall_seconds:.1f} s"
+        ),
     ]
     for cause, (first, *others) in failures[:MOST_CAUSES]:
         lines += ["", f"{1 + len(others):>6,}  {cause}"]

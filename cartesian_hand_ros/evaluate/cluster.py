@@ -45,7 +45,9 @@ class OnCluster:
         workers = max(1, ray.cluster_resources().get(self._resource, 1))
         size = min(self._most_envs, math.ceil(total / workers))
         parts = [part for chunk in chunks for part in chunk.split(size)]
-        played = {self._remote.remote(self._parcel, part): [] for part in parts}
+        played: dict[Any, list[Episode]] = {
+            self._remote.remote(self._parcel, part): [] for part in parts
+        }
         waiting, done = list(played), 0
         try:
             while waiting:

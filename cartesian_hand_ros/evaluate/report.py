@@ -64,7 +64,7 @@ def _failures(evaluation: Evaluation) -> str:
         parts.append(f"<details{'' if parts else ' open'}>")
         parts.append(f"<summary><b>{len(episodes):,}</b> {escape(cause)}</summary>")
         parts += [
-            f'<p class="note">{escape(each.reason)}</p><code>{escape(evaluation.replay(each))}</code>'
+            f"<p class=note>{escape(each.reason)}</p><code>{escape(evaluation.replay(each))}</code>"
             for each in episodes[:MOST_REPLAYS]
         ]
         if more := [str(each.seed) for each in episodes[MOST_REPLAYS:]]:

@@ -74,9 +74,11 @@ class Tuning:
         lines = [
             verdict if self.gain else f"Nothing was found that is really better than {task}.",
             "",
-            f"These figures are simulated ({setup.engine.backend}, scene {setup.scene.name}, hand "
-            f"{setup.hand.name}); nothing here has run on a physical hand. They are for seeds "
-            f"{episodes[0].seed} to {episodes[-1].seed}, which the search never saw.",
+            (
+                f"These figures are simulated ({setup.engine.backend}, scene {setup.scene.name}, "
+                f"hand {setup.hand.name}); nothing here has run on a physical hand. They are for "
+                f"seeds {episodes[0].seed} to {episodes[-1].seed}, which the search never saw."
+            ),
             "",
         ]
         for name, found in (("Defaults", self.before), ("Tuned", self.after))[

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ..actions import Performer, Stage
+from ..arrays import making_tensors_like
 from ..config import SIM_HAND, HandConfig, get_hand
 from ..errors import HandError
 from ..flow.job import Job, open_job
@@ -88,23 +90,24 @@ def run(
         raise HandError(f"the time limit must be above 0 s, got {most_seconds}")
     engine = engine or Engine()
 
-    def execute(station: Station, planned: Plan) -> Results:
-        for goal in goals:
-            goal.check(planned.rig.outline)
-        running = Run(
-            replace(planned, benchmark=(*planned.benchmark, *goals)), most_seconds=most_seconds
-        )
-        return Results(station.execute(running, on_tick and (lambda run: on_tick(run, station))))
+    def execute(station: Station, make_plan: Callable[[Rig], Plan]) -> Results:
+        with making_tensors_like(station.guard.state.contact):
+            planned = make_plan(station.rig())
+            for goal in goals:
+                goal.check(planned.rig.outline)
+            planned = replace(planned, benchmark=(*planned.benchmark, *goals))
+            watch = on_tick and (lambda run: on_tick(run, station))
+            return Results(station.execute(Run(planned, most_seconds=most_seconds), watch))
 
     if not isinstance(task, Path | str):
         if overrides:
             raise HandError("a policy has no fields to set; give its Config to the task's build")
         station = open_simulation(engine, scene, hand, seed, n_envs)
-        return execute(station, _plan_for_policy(task, station.rig()))
-    with open_job(task, per_env(overrides or {}, n_envs, engine.torch_device())) as job:
-        job = job.from_scratch()  # noqa: PLW2901
+        return execute(station, partial(_plan_for_policy, task))
+    with open_job(task, per_env(overrides or {}, n_envs, engine.torch_device())) as asked:
+        job = asked.from_scratch()
         station = open_simulation(engine, scene or load_scene(job.scene), hand, seed, n_envs)
-        return execute(station, plan_for_batch(job, station.rig()))
+        return execute(station, partial(plan_for_batch, job))
 
 
 def run_warp(
