@@ -56,6 +56,14 @@ def test_one_flow_picks_drives_and_places_in_process_and_over_the_standard_inter
     stack.stop_listening(targets)
 
 
+def test_a_move_after_a_reset_starts_from_the_new_pose(stack):
+    move = "{stereotype: move, name: a, extra_parameters: {pose: {position: [0.3, 0, 0.25]}}}"
+    for _ in range(2):
+        result = stack.run(flow=f"task: {{name: t, actions: [{move}]}}", scene="tabletop")
+        assert result.reason == ""
+        assert result.seconds >= 1  # 0.1 m at 0.1 m/s
+
+
 def test_any_nav2_client_can_drive_the_base_and_cancel(stack):
     def drive(frame, y):
         goal = NavigateToPose.Goal()

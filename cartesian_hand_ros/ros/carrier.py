@@ -62,7 +62,17 @@ class Carrier:
                 raise HandError(f"{why} (waited {self._cell.timeout:g} s)") from None
 
     def begin(self, needs: Collection[str]) -> None:
-        self._needs, self._poses, self._fault = needs, {}, ""
+        # The poses that `find` saw get a run to its first tick, where a fault is reported.
+        self._needs, self._poses, self._fault = needs, self._poses if needs else {}, ""
+
+    async def catch_up(self, nanoseconds: int) -> None:
+        """A simulation that stands in for the cell has started afresh: wait for its new poses."""
+        cell, tree = self._cell, self._frames.tree
+        frame = str(cell.end_effector_frame if "wrist" in self._needs else cell.base_frame)
+        with suppress(HandError):  # the first tick reports what is missing
+            await self._waiter.until(
+                lambda: tree.look_up(cell.world_frame, frame).stamp >= nanoseconds, cell.max_age
+            )
 
     def read(self, state: HandState) -> HandState:
         """Called once a tick, which also paces the arm's stream."""

@@ -99,6 +99,8 @@ class RemoteHand:
         self._command = msg.HandCommand(
             lease=answer.state.lease, tick=answer.state.tick - 1, orders=answer.state.orders
         )
+        if self._carrier and scene and needs:
+            await self._carrier.catch_up(self.stamp)
         return self._adopt(answer.state)
 
     async def release(self) -> None:
