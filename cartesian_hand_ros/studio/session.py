@@ -102,7 +102,6 @@ def _page_process(listener: socket.socket) -> Iterator[Connection]:
         with ours:
             yield ours
     finally:
-        process.terminate()
         with suppress(subprocess.TimeoutExpired):
             process.wait(PAGE_EXIT_S)
         process.kill()

@@ -1,7 +1,6 @@
 """Started by `live`, with the file descriptors of its pipe and of its listening socket."""
 
 import os
-import signal
 import socket
 import sys
 from contextlib import ExitStack, closing, suppress
@@ -26,7 +25,6 @@ NICENESS = 5
 def main(pipe_fd: int, listener_fd: int) -> None:
     os.nice(NICENESS)
     torch.set_num_threads(1)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         pipe = stack.enter_context(Connection(pipe_fd))
         door, watch, ros = pipe.recv()
