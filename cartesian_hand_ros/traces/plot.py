@@ -50,7 +50,7 @@ def figure_of(samples: Sequence[Sample], title: str) -> Figure:
         strip.plot(seconds, values[:, POSITION, dof], **STYLES["position"])
         strip.plot(seconds, values[:, GOAL, dof], **STYLES["goal"])
         low, high = strip.get_ylim()
-        strip.set_ylim(min(low, -2), max(high, 10))  # or a joint at rest shows only its noise
+        strip.set_ylim(min(low, -2), max(high + 2, 10))  # or a joint at rest shows only its noise
     strips[-1].set_xlabel("seconds")
     named = actions if len(rows) > MOST_LABELS and len(actions) > 1 else rows
     _label(strips[0], named, seconds[-1] if samples else 0)

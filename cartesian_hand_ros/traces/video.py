@@ -67,7 +67,7 @@ def mp4(path: Path) -> Iterator[AddFrame]:
     if not (ffmpeg := shutil.which("ffmpeg")):
         raise HandError("an MP4 needs ffmpeg, which is not on the PATH; install it, or use .gif")
     raw = f"-f rawvideo -pix_fmt rgb24 -s {WIDTH}x{HEIGHT} -r {FRAMES_PER_S['.mp4']} -i -"
-    command = [ffmpeg, "-v", "error", *raw.split(), "-pix_fmt", "yuv420p", path.absolute()]
+    command = [ffmpeg, "-v", "error", *raw.split(), "-pix_fmt", "yuv420p", str(path.absolute())]
 
     def add(frame: np.ndarray) -> None:
         assert encoder.stdin
