@@ -35,7 +35,7 @@ def user(served):
 
 
 def test_cap_is_stopped_half_way_and_then_runs_to_success(user):
-    user.choose("Speed", "Twice as fast")
+    user.choose("Speed", "Real time")
     user.click("Cycle cap")
     user.sees("Measured: radius")
     expect(user.page.locator("tr[aria-current]").filter(has_text="▶")).to_be_visible()
@@ -74,7 +74,7 @@ def test_a_task_is_tuned_tried_and_saved_as_a_variant(user, served):
     user.sees("already exists")
     assert "170" in saved.read_text()
     user.click("Overwrite")
-    user.sees("Saved")
+    user.sees("Replaced")
     assert "approach_torque=180.0" in saved.read_text()
 
 

@@ -43,6 +43,7 @@ class Desk:
         self._ending = ""  # why the run or jog under way is to end
         self._refusal = ""
         self._looked_at = 0.0
+        self._speed = 1
         self._rig_shown: Rig | None = None
 
     def serve(self) -> None:
@@ -136,7 +137,8 @@ class Desk:
                     self._end("the torque was switched off")
                 self.link.set_torque(on)
             case Pace(speed):
-                self.link.speed = speed
+                self._speed = speed
+                self.link.speed = 1 if self._jog else speed
             case Reset(scene):
                 self._end("the scene was reset")
                 self._next = partial(self.link.reset, scene)
@@ -166,6 +168,7 @@ class Desk:
     def _perform_jog(self) -> None:
         jog = self._jog
         assert jog
+        self.link.speed = 1  # a person steers it, in real time
         try:
             self.link.execute(lambda rig: Run(plan_for(jog, "jog", rig)), "", self._attend)
         except CancelledError:
@@ -192,7 +195,7 @@ class Desk:
 
     def _perform(self, name: str, start: Start | None, run: Callable[[], RunResult]) -> None:
         activity = self._activity = Activity(next(self._numbers), name, start)
-        self._commanding = True
+        self._commanding, self.link.speed = True, self._speed
         try:
             activity.result = run()
         except HandError as error:

@@ -1,6 +1,6 @@
 """The fields of the timeline's selected row. Each edit applies at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ...compose import JOINT_GROUPS, Gate, Row, joint_names
@@ -29,6 +29,7 @@ HINTS = {
     "timeout_s": "The deadline, or the wait. 0 works it out from the distance, or waits 6 s.",
     "rest": "When the row ends, the joint stops pushing. Leave this off to keep a grip.",
 }
+CHANGED_TOO = {"joints": ("torque",), "kind": ("dof", "threshold_mm")}
 
 
 def words_for(value: object, choices: Mapping[str, object]) -> str:
@@ -60,7 +61,7 @@ class RowEditor:
         add("together", gui.add_checkbox, "With row above", False)
         add("rest", gui.add_checkbox, "Then relax", False)
 
-    def fill(self, row: Row) -> None:
+    def fill(self, row: Row, only: Iterable[str] | None = None) -> None:
         groups = tuple(dict.fromkeys([*JOINT_GROUPS, joint_names(row.joints)]))
         if self._fields["joints"].options != groups:
             self._fields["joints"].options = groups
@@ -74,8 +75,8 @@ class RowEditor:
             "dof": LABELS[gate.dof if gate else row.joints[0]],
             "threshold_mm": gate.threshold_mm if gate else 0.0,
         }
-        for name, handle in self._fields.items():
-            handle.value = values[name]
+        for name in self._fields if only is None else only:
+            self._fields[name].value = values[name]
         self._reveal(row)
 
     def _reveal(self, row: Row) -> None:
@@ -94,8 +95,7 @@ class RowEditor:
             raise
         assert self._draft.row
         self._shell.say("")
-        if name in ("joints", "kind", "together"):
-            self.fill(self._draft.row)
+        self.fill(self._draft.row, only=CHANGED_TOO.get(name, ()))
         self._on_edit()
 
     def _changes(self, row: Row, name: str, value: Any) -> dict[str, Any]:

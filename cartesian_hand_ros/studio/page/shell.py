@@ -111,7 +111,7 @@ class Shell:
         """`write` is told whether it may overwrite."""
 
         def proceed(overwrite: bool) -> None:
-            self.say(f"Saved {write(overwrite)}")
+            self.say(f"{'Replaced' if overwrite else 'Saved'} {write(overwrite)}")
             self._listed_at = 0.0
 
         if path.exists():
