@@ -85,7 +85,7 @@ def on_cluster(address: str, setup: Setup, most_envs: int | None) -> Iterator[On
             if address not in ("local", "auto"):
                 _knock(address)
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # Ray raises a bare one when a node does not start
             raise HandError(f"no Ray cluster answers at {address}: {error}") from None
         try:
             yield OnCluster(ray, setup, most_envs)

@@ -59,7 +59,7 @@ def html_report(evaluation: Evaluation) -> str:
 
 
 def _failures(evaluation: Evaluation) -> str:
-    parts = []
+    parts: list[str] = []
     for cause, episodes in evaluation.failures:
         parts.append(f"<details{'' if parts else ' open'}>")
         parts.append(f"<summary><b>{len(episodes):,}</b> {escape(cause)}</summary>")

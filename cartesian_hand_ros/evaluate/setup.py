@@ -48,8 +48,9 @@ class Setup:
         config = open_simulation(Engine(), chosen, hand, control_hz=control_hz).hand.config
         for flag, given in (("--scene", scene), ("--hand", hand), ("--control-hz", control_hz)):
             if given:
-                options += [flag, given.name if isinstance(given, Scene | HandConfig) else given]
-        return cls(str(task), chosen, config, engine, tuple(map(str, options)))
+                name = given.name if isinstance(given, Scene | HandConfig) else given
+                options += [flag, str(name)]
+        return cls(str(task), chosen, config, engine, tuple(options))
 
     def plan(self, overrides: Mapping[str, Any], n_envs: int = 1) -> Plan:
         """Raises the HandError that a run would, and simulates nothing."""

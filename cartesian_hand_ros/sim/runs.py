@@ -96,8 +96,8 @@ def run(
             for goal in goals:
                 goal.check(planned.rig.outline)
             planned = replace(planned, benchmark=(*planned.benchmark, *goals))
-            watch = on_tick and (lambda run: on_tick(run, station))
-            return Results(station.execute(Run(planned, most_seconds=most_seconds), watch))
+            running = Run(planned, most_seconds=most_seconds)
+            return Results(station.execute(running, on_tick and (lambda it: on_tick(it, station))))
 
     if not isinstance(task, Path | str):
         if overrides:

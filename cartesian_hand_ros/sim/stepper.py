@@ -43,7 +43,8 @@ class Stepper(ABC):
     def vary(self, fields: Mapping[str, np.ndarray]) -> None:
         """Give each env its own values of these model fields, before the first step."""
         for field, values in fields.items():
-            self.parameter(field)[...] = self.array(values)
+            target = self.parameter(field)  # of bvh_aabb, it lacks the meshes' part
+            target[...] = self.array(values[:, : target.shape[1]])
 
     def attend(self, envs: Mask) -> None:  # noqa: B027
         """Until further notice, `step` is asked for no envs but these."""
