@@ -51,7 +51,9 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
 
     rows = [
         Move(label="centre", goal={LEFT + RIGHT: middle}),
-        *take_hold({"radius": BASE_JAW, "upper_radius": AUX_JAW}, cfg.squeeze_torque),
+        # One after the other, or a rod that stands off centre rattles between them.
+        *take_hold({"radius": BASE_JAW}, cfg.squeeze_torque),
+        *take_hold({"upper_radius": AUX_JAW}, cfg.squeeze_torque),
         Loop(count=cfg.cycles, rows=[*roll("roll", 1), *roll("roll back", -1)]),
         *roll("centre", 0),
     ]

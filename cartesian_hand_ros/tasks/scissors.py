@@ -27,7 +27,8 @@ class Config(RowConfig):
     overcut_mm: float = mm(4.0, "how far past shut to aim, in case a handle has slipped", (0, 5))
     num_cuts: int = setting(1, "times", "open and shut", (1, 10), (1, math.inf))
     squeeze_torque: float = torque(350.0, "the grip on each handle", (50, 400))
-    cut_torque: float = torque(100.0, "for working the pivot; raised to the floor", (50, 400))
+    cut_torque: float = torque(100.0, "for shutting; raised to the floor", (50, 400))
+    lift_torque: float = torque(300.0, "for opening; likewise raised", (50, 400))
 
 
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
@@ -35,7 +36,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     shut = cfg.handle_offset - (0 if cfg.normally_closed else cfg.travel)
     if (torch.as_tensor(shut) < 0).any():
         raise TaskError("scissors that start open need a handle_offset of at least their travel")
-    lift = lift_effort(hand, cfg.cut_torque)
+    lift = lift_effort(hand, cfg.lift_torque)
     opening = carry("open", {Z: shut + cfg.travel}, lift)
     cutting = push(hand, "cut", torch.as_tensor(shut - cfg.overcut_mm).clamp(min=0), cfg.cut_torque)
     rows = [
