@@ -108,7 +108,7 @@ def test_the_rack_retries_a_cap_that_needs_more_turns_and_waits_only_once(write)
     events = []
 
     def signal(_, station):
-        if events[-1].action == "wait_1":
+        if events and events[-1].action == "wait_1":
             station.guard.signal()
 
     [result] = backends.run(
