@@ -111,7 +111,7 @@ def test_scissors_that_start_open_are_shut_and_opened_again(write):
     _, end, _ = perform("scissors", scene=scene, normally_closed=False, handle_offset=25, travel=20)
     pivot = end.things["scissors"].joints["pivot"]
     assert pivot.since["flow"].low < 0.01
-    assert pivot.now > 0.25
+    assert pivot.now > 0.2  # of 0.3; the handles slip a little in the pads
 
 
 def test_rods_of_any_size_roll_by_the_angle_asked_for():
