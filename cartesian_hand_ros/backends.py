@@ -8,9 +8,10 @@ from typing import Any
 from .arrays import making_tensors_like
 from .config import HandConfig
 from .errors import HandError, UnknownNameError
+from .flow.env import Debugger
 from .flow.job import open_job
 from .flow.plan import plan
-from .flow.run import Debugger, Observer, Run
+from .flow.run import Observer, Run
 from .flow.snapshot import Snapshot
 from .flow.station import Station
 from .results import RunResult

@@ -13,8 +13,9 @@ from ._display import Display, conclude, interruptions
 from ._options import Settings, parse
 
 if TYPE_CHECKING:
+    from ..flow.env import Choice
     from ..flow.retry import Cursor
-    from ..flow.run import Choice, Run
+    from ..flow.run import Run
     from ..flow.station import Station
 
 REFRESH_S = 0.05

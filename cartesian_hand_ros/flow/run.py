@@ -3,9 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 import torch
 
@@ -17,8 +16,9 @@ from ..hand import HandState
 from ..plugins import explain
 from ..policy import Policy
 from ..primitives import carrying
-from ..results import MEASURED_DECIMALS, ActionResult, GoalResult, Progress, RunResult, TaskEvent
+from ..results import GoalResult, Progress, RunResult, TaskEvent
 from .drive import Drive, mask_of
+from .env import Debugger, Env
 from .plan import Plan, Step
 from .records import append_record
 from .requests import (
@@ -33,28 +33,11 @@ from .requests import (
     TakeSnapshot,
 )
 from .retry import Cursor, rollback_targets
-from .schema import Failure
 from .settle import Settle
 from .snapshot import Snapshot
 from .task_action import TaskAction
 
 Observer = Callable[[TaskEvent], None]
-Choice = int | Literal["skip", "abort"]  # a number is the action to go on from
-Debugger = Callable[[Cursor], Choice]
-
-
-@dataclass
-class Env:
-    """One env's way through the flow."""
-
-    cursor: Cursor
-    ticks: int = 0
-    measured: dict[str, float] = field(default_factory=dict)
-    goals: dict[int, list[GoalResult]] = field(default_factory=dict)  # by action; the final last
-    before: dict[int, tuple[Snapshot, dict[str, float]]] = field(default_factory=dict)
-    trouble: tuple[Failure, str] | None = None  # what went wrong with the present action
-    datum_on_trial: bool = False  # the present action set one, and has yet to end well
-    result: RunResult | None = None
 
 
 class Run:
@@ -72,12 +55,8 @@ class Run:
         resume: Snapshot | None = None,
         most_seconds: float | None = None,
     ) -> None:
-        self._plan, self._observer, self._debugger, self._resume = (
-            plan,
-            task_observer,
-            debugger,
-            resume,
-        )
+        self._plan, self._resume = plan, resume
+        self._observer, self._debugger = task_observer, debugger
         self._most_ticks = most_seconds and math.ceil(most_seconds * plan.rig.hand.control_hz)
         self._state = plan.rig.state
         self._envs = [Env(Cursor(plan.task)) for _ in self._state.reading.position_mm]
@@ -110,11 +89,8 @@ class Run:
             self._drive.end(range(len(self._envs)), reason)
             self._account(self._drive)
         for number, env in enumerate(self._envs):
-            cursor = env.cursor
-            if not cursor.finished:
-                name = self._plan.steps[cursor.index].config.name
-                cursor.results.append(ActionResult(name, False, reason, cursor.retry))
-            self._conclude(number, cursor.failure or reason)
+            env.interrupt(reason)
+            self._conclude(number, env.cursor.failure or reason)
 
     def results(self) -> list[RunResult]:
         return [env.result for env in self._envs if env.result]
@@ -214,11 +190,7 @@ class Run:
     def _account(self, drive: Drive) -> None:
         self._state, self._drive = drive.state, None
         for number, ending in drive.endings.items():
-            env = self._envs[number]
-            env.ticks += ending.ticks
-            env.measured = env.measured | ending.report.measured
-            if ending.report.reason:
-                env.trouble = "execution_failed", ending.report.reason
+            self._envs[number].note_ending(ending)
 
     def _judge(self, index: int, goals: Sequence[Goal], envs: list[int]) -> Asking[None]:
         verdicts = []
@@ -226,12 +198,8 @@ class Run:
             verdict = yield Check(goal)
             verdicts.append((goal.name, verdict.satisfied.tolist(), verdict.message))
         for number in envs:
-            env = self._envs[number]
-            env.goals[index] = [
-                GoalResult(name, ok[number], say(number)) for name, ok, say in verdicts
-            ]
-            if unmet := [goal.message for goal in env.goals[index] if not goal.satisfied]:
-                env.trouble = "goal_not_satisfied", "; ".join(unmet)
+            results = [GoalResult(name, ok[number], say(number)) for name, ok, say in verdicts]
+            self._envs[number].note_verdicts(index, results)
 
     def _move_on(self, name: str, envs: list[int]) -> Asking[None]:
         state = self._state
@@ -242,28 +210,22 @@ class Run:
         for number in envs:
             env = self._envs[number]
             cursor, trouble, env.trouble = env.cursor, env.trouble, None
-            self._tell(
-                f"action_{'failed' if trouble else 'succeeded'}",
-                [number],
-                name,
-                trouble[1] if trouble else "",
-            )
             if not trouble:
+                self._tell("action_succeeded", [number], name)
                 cursor.succeed()
                 continue
+            condition, reason = trouble
+            self._tell("action_failed", [number], name, reason)
             # No retry mends a fault of the hand, and none may count from a doubtful datum.
-            if number not in failed or env.datum_on_trial:
-                cursor.give_up(trouble[1])
+            if number in state.reading.faults or env.datum_on_trial:
+                cursor.give_up(reason)
                 continue
-            if cursor.fail(*trouble) and cursor.index in env.before:
-                snapshot, env.measured = env.before[cursor.index]
+            if snapshot := env.fail(condition, reason):
                 rollbacks[snapshot].append(number)
             if not cursor.failure:
-                self._tell("retry", [number], name, trouble[1])
+                self._tell("retry", [number], name, reason)
             elif self._debugger:
-                _obey(cursor, self._debugger(cursor))
-            if not cursor.failure:
-                env.goals = {at: goals for at, goals in env.goals.items() if at < cursor.index}
+                env.obey(self._debugger(cursor))
         for snapshot, numbers in rollbacks.items():
             self._state = yield Restore(snapshot, mask_of(numbers, state))
 
@@ -296,24 +258,11 @@ class Run:
             self._tell("saved", envs[:1], step.config.name, str(path))
 
     def _conclude(self, number: int, reason: str) -> None:
-        env, rig = self._envs[number], self._plan.rig
-        if env.result:
-            return
-        goals = [goal for index in sorted(env.goals) for goal in env.goals[index]]
-        actions = env.cursor.results
-        if not reason and (skipped := [action.name for action in actions if not action.success]):
-            reason = f"skipped {', '.join(skipped)}"
-        env.result = RunResult(
-            success=not reason,
-            verified=bool(goals) and not any(step.unobserved for step in self._plan.steps),
-            backend=rig.backend,
-            reason=reason,
-            seconds=env.ticks / rig.hand.control_hz,
-            measured={name: round(mm, MEASURED_DECIMALS) for name, mm in env.measured.items()},
-            actions=actions,
-            goals=goals,
-        )
-        self._tell("flow_failed" if reason else "flow_succeeded", [number], reason=reason)
+        env = self._envs[number]
+        if not env.result:
+            env.result = result = env.conclusion(self._plan, reason)
+            kind = "flow_succeeded" if result.success else "flow_failed"
+            self._tell(kind, [number], reason=result.reason)
 
     def _untroubled(self, envs: list[int]) -> list[int]:
         return [number for number in envs if not self._envs[number].trouble]
@@ -333,10 +282,3 @@ class Run:
         for number in envs:
             retry = self._envs[number].cursor.retry
             self._observer(TaskEvent(kind, self._plan.task.name, action, reason, retry, number))
-
-
-def _obey(cursor: Cursor, choice: Choice) -> None:
-    if choice == "skip":
-        cursor.skip()
-    elif choice != "abort":
-        cursor.jump(choice)
