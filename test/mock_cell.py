@@ -82,7 +82,7 @@ class Arm(Mock):
 
 
 class Base(Mock):
-    """Modes: `refusing` goals, and `lost` so that they abort. It drives at 1 m/s."""
+    """Modes: `refusing` goals, `lost` so that they abort, `deaf` to cancels. It drives at 1 m/s."""
 
     def __init__(self):
         super().__init__("base")
@@ -95,7 +95,7 @@ class Base(Mock):
             self.drive,
             callback_group=ReentrantCallbackGroup(),
             goal_callback=lambda _: GoalResponse(1 if self.mode == "refusing" else 2),
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            cancel_callback=lambda _: CancelResponse(1 if self.mode == "deaf" else 2),
         )
 
     def tick(self):

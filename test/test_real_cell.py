@@ -186,6 +186,7 @@ def test_a_task_needs_no_arm_and_skips_the_goals_that_cannot_be_seen(stack):
     assert [goal.name for goal in result.goals] == ["squeezed"]
 
 
+@pytest.mark.usefixtures("robot")  # or each check would wait for the robot's frames
 def test_goals_are_judged_by_tf_and_joint_states_and_a_stale_or_missing_one_fails(stack):
     def ask(goal):
         answer = stack.call(srv.CheckGoal, "check_goal", goal=goal)
@@ -211,7 +212,13 @@ def test_goals_are_judged_by_tf_and_joint_states_and_a_stale_or_missing_one_fail
     stack.until(lambda: "+0.1000 m from the top of bottle" in ask(CAP_ON_BOTTLE)[1])
     assert "is at 0.5000" in ask(CAP_TIGHT)[1]
 
-    seen |= {"height": 0.06, "angle": 0.0, "late_s": 60}
+    seen |= {"height": 0.06, "angle": 0.0}
+    stack.until(lambda: ask(CAP_ON_BOTTLE)[0])
+    camera.cancel()  # the cap may have fallen out of sight just now
+    assert "the frame 'cap' is stale: " in ask(CAP_ON_BOTTLE)[1]
+
+    seen["late_s"] = 60
+    camera.reset()
     stack.until(lambda: "the joint 'cap_angle' is stale: " in ask(CAP_TIGHT)[1])
     goal = {"stereotype": "on_top", "object_A_name": "cap", "object_B_name": "bottle"}
     wait = {"stereotype": "wait", "extra_parameters": {"seconds": 0}}
@@ -260,6 +267,11 @@ def test_an_arm_that_does_not_follow_ends_the_move(cell, mode, reason):
     goal = creeping(cell)
     misbehave(cell, "arm", mode)
     assert reason in cell.wait(goal.ending).result.reason
+    if mode == "pushed":  # or TF is wrong, so the halt goes no further than max_lag
+        start = parts(cell.targets[0].pose)[0]
+        cell.until(lambda: parts(cell.targets[-1].pose)[0][2] < start[2] - 0.05)
+        before, last = (parts(each.pose)[0] for each in cell.targets[-2:])
+        assert math.dist(before, last) == pytest.approx(0.08)
     if mode == "stuck":
         at = link(cell, "tool0")
         cell.until(lambda: parts(cell.targets[-1].pose)[0] == pytest.approx(at, abs=1e-6))
@@ -290,6 +302,15 @@ def test_cancel_and_stop_end_the_nav2_goal_and_keep_the_grip(cell):
     cell.call(Trigger, "hand/resume")
     assert not cell.targets
     assert cell.emulator()["objects"]["bottle"]["base_grip"]["now"] > 0
+
+
+def test_a_nav2_that_does_not_stop_is_reported_and_asked_again(cell):
+    goal = driving(cell)
+    misbehave(cell, "base", "deaf")
+    goal.cancel_goal_async()
+    assert "cancelled; the base may still be driving" in cell.wait(goal.ending).result.reason
+    misbehave(cell, "base", "")
+    cell.until(lambda: last_trip(cell) == GoalStatus.STATUS_CANCELED)
 
 
 def test_nav2s_failure_is_the_actions_and_can_be_retried(cell):

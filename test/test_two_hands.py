@@ -5,6 +5,7 @@ import signal
 from cartesian_hand import msg
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 
 from cartesian_hand_ros.ros.units import to_nanoseconds
@@ -45,10 +46,14 @@ def test_two_hands_run_different_tasks_at_once_on_one_clock(ros):
         )
     )
 
+    ros.call(SetBool, "right/sim/pause", data=True)
+    ticks = len(clocks)
+    ros.until(lambda: len(clocks) > ticks + 10)
     leader.send_signal(signal.SIGINT)
     leader.wait(30)
     ros.spin(0.2)
     ticks = len(clocks)
+    ros.call(SetBool, "right/sim/pause", data=False)
     ros.until(lambda: len(clocks) > ticks + 10)
     times = [to_nanoseconds(each.clock) for each in clocks]
     assert times == sorted(set(times))

@@ -1,7 +1,6 @@
 """The URDF, its xacro macro and the MoveIt snippets, as other people's tools read them."""
 
 import io
-import shutil
 import subprocess
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
@@ -11,6 +10,7 @@ import numpy as np
 import pytest
 import xacro as xacro_tool
 import yourdfpy
+from apt_programs import program
 from ruamel.yaml import YAML
 
 from cartesian_hand_ros.cli import main
@@ -44,11 +44,11 @@ def expand(text):
     return document.toxml()
 
 
-@pytest.mark.skipif(not shutil.which("check_urdf"), reason="apt install liburdfdom-tools")
 def test_check_urdf_accepts_the_hand_alone_and_two_on_an_arm(tmp_path):
+    check_urdf = program(["check_urdf"], ["liburdfdom-tools"])
     for text, root in ((urdf(SIM_HAND, "a_"), "a_mount"), (expand(ON_AN_ARM), "tool0")):
         (tmp_path / "robot.urdf").write_text(text)
-        said = subprocess.check_output(["check_urdf", tmp_path / "robot.urdf"], text=True)
+        said = subprocess.check_output([check_urdf, tmp_path / "robot.urdf"], text=True)
         assert f"root Link: {root} has" in said
 
 

@@ -78,10 +78,19 @@ class ArmStream:
         self._aim = None
 
     def halt(self) -> None:
-        """Make the present pose the target. If TF does not tell it, the last target stands."""
-        if self.streaming:
-            self.rest()
-            self._publish(self.pose(), self._frames.now())
+        """Make the present pose the target. If TF does not tell it, the last target stands.
+
+        TF may be wrong, so even this target keeps to the workspace, and within a lag of the last.
+        """
+        if not self.streaming:
+            return
+        self.rest()
+        arm, last, pose = self._arm, self._sent, self.pose()
+        metres, radians = apart(last, pose)
+        pose = between(last, pose, 1 / max(1, metres / arm.max_lag, radians / arm.max_turn_lag))
+        box = arm.workspace
+        pose[:3] = pose[:3].clip(np.minimum(box.min, last[:3]), np.maximum(box.max, last[:3]))
+        self._publish(pose, self._frames.now())
 
     def _publish(self, pose: np.ndarray, now: int) -> None:
         tool = self._frames.fresh(self._end_effector, self._arm.tool_frame).pose

@@ -18,8 +18,6 @@ from .perception import Perceiver
 from .state_messages import numbers, si_tensor
 from .waiting import UnansweredError, Waiter
 
-STOPPING_S = 1.0
-
 
 class Carrier:
     """Takes the wrist's and the base's targets out of commands, and puts their poses in states.
@@ -117,11 +115,9 @@ class Carrier:
             with suppress(HandError):
                 self._arm.halt()
 
-    async def stopped(self) -> None:
-        """Give Nav2 a moment to confirm, so that no result goes out while the base drives."""
-        if nav2 := self._nav2:
-            with suppress(UnansweredError):
-                await self._waiter.until(lambda: nav2.at_rest, STOPPING_S)
+    async def stopped(self) -> str:
+        """After a halt. Names what may still be moving."""
+        return await self._nav2.stopped() if self._nav2 else ""
 
     def _aim(self, wrist: Tensor | None, base: Tensor | None) -> None:
         targets = {"wrist": wrist, "base": base}

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from time import monotonic
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
-from rclpy.callback_groups import ReentrantCallbackGroup
 
 from ..config import AUX_JAW, BASE_JAW, HandConfig
 from ..controllers import only
@@ -23,27 +20,11 @@ from ..plugins import explain
 from ..policy import Action, Report
 from .controller_goals import Controller, GripperController, TrajectoryController
 from .remote import RemoteHand
-from .waiting import UnansweredError, Waiter
+from .spinning import Patient
+from .waiting import Waiter
 
 TRAJECTORY = "follow_joint_trajectory"
 FEEDBACK_HZ = 20
-GLANCE_EVERY_S, GLANCE_S = 0.1, 0.005
-
-
-class Glances(ReentrantCallbackGroup):
-    """While a task runs, this group is only looked at now and then.
-
-    Every entity that is waited on slows each spin, and these could then only refuse their goals.
-    """
-
-    def __init__(self, task: Callable[[], str]) -> None:
-        super().__init__()
-        self._task, self._began = task, 0.0
-
-    def can_execute(self, entity: object) -> bool:
-        if (since := monotonic() - self._began) > GLANCE_EVERY_S:
-            self._began, since = monotonic(), 0.0
-        return since < GLANCE_S or not self._task()
 
 
 @dataclass
@@ -74,7 +55,7 @@ class Controllers:
         self._orders: Action
         self._trouble = ""
         self._shutting_down = False
-        group = Glances(task)
+        group = Patient(task)  # while a task runs, these could only refuse their goals
         controllers: dict[str, Controller] = {
             "base_gripper/gripper_cmd": GripperController(self._node, BASE_JAW),
             "aux_gripper/gripper_cmd": GripperController(self._node, AUX_JAW),
@@ -174,8 +155,7 @@ class Controllers:
         self._config = None
         for name, motion in list(self._motions.items()):
             self._end(name, motion, Report(reason=self._trouble))
-        with suppress(UnansweredError):
-            await self._hand.release()
+        await self._hand.release()
         self._session = None
         self._waiter.wake()
 

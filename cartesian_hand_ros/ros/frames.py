@@ -86,9 +86,7 @@ class FrameTree:
         if past[-1].stamp in (stamp, math.inf):
             return past[-1].pose
         index = bisect_left(past, stamp, key=lambda each: each.stamp)
-        if (
-            index == 0
-        ):  # what is older than this link's whole past is in any case stale or brand new
+        if index == 0:  # older than this link's whole past, so either stale or brand new
             return past[0].pose
         before, after = past[index - 1], past[index]
         return between(
@@ -111,13 +109,13 @@ class Frames:
     def now(self) -> int:
         return self._clock.now().nanoseconds
 
-    def fresh(self, reference: str, frame: str, now: int | None = None) -> Sighting:
+    def fresh(self, reference: str, frame: str) -> Sighting:
         sighting = self.tree.look_up(reference, frame)
-        self.check_age(f"the frame {frame!r}", sighting.stamp, self.now() if now is None else now)
+        self.check_age(f"the frame {frame!r}", sighting.stamp)
         return sighting
 
-    def check_age(self, what: str, stamp: float, now: int) -> None:
-        if not now:
+    def check_age(self, what: str, stamp: float) -> None:
+        if not (now := self.now()):
             raise UnobservableError("use_sim_time is set, but nothing has come on /clock")
         age_s = (now - stamp) / NANOSECONDS
         if stamp == math.inf or -self._max_age_s - POSTDATED_S <= age_s <= self._max_age_s:

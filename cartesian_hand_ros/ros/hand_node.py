@@ -21,6 +21,7 @@ from ..guard import Guard, Lease, RefusedError
 from ..model import urdf
 from ..policy import Action
 from .serving import setting, wall_timer
+from .spinning import Patient
 from .state_messages import (
     joint_tensor,
     numbers,
@@ -70,6 +71,7 @@ class HandServer:
         self._stamp = self.now()
         self._joints = JointState(name=[prefix + name for name in JOINTS])
         self._services: list[Any] = []
+        self._group = Patient(self.racing)
 
         self._state_out = node.create_publisher(msg.HandState, "hand/state", 10)
         self._joints_out = node.create_publisher(JointState, "joint_states", 10)
@@ -106,7 +108,12 @@ class HandServer:
                 response.message = str(error)
             return response
 
-        self._services.append(self.node.create_service(kind, name, answer))
+        group = None if name == "hand/stop" else self._group
+        self._services.append(self.node.create_service(kind, name, answer, callback_group=group))
+
+    def racing(self) -> bool:
+        """Ticks follow each other as fast as they can, so that other requests may wait a little."""
+        return False
 
     def close(self) -> None:
         """Halt the hand, say so, and withdraw every interface."""
@@ -190,12 +197,8 @@ class HandServer:
         self.guard.check_free()
         self.station.restart_as(self.station_for(request.scene))
         self.station.claim(request.commander or "an unnamed commander")
-        self.answered, self._heard, self._last_command = (
-            self.guard.state.tick - 1,
-            monotonic(),
-            None,
-        )
-        response.state = self.publish_state()
+        self._heard = monotonic()
+        response.state = self.jumped()
 
     def describe(self, request: Describe.Request, response: Describe.Response) -> None:
         rig = self.station_for(request.scene).rig()
@@ -231,8 +234,8 @@ class HandServer:
         """The commander repeated itself, because it is waiting for something."""
 
     def jumped(self) -> msg.HandState:
-        """The state changed other than by a tick."""
-        self._last_command = None
+        """The state or its commander changed other than by a tick."""
+        self.answered, self._last_command = self.guard.state.tick - 1, None  # voids late commands
         return self.publish_state()
 
     def _set_datum(self, request: SetDatum.Request, response: SetDatum.Response) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from time import monotonic
 
 from geometry_msgs.msg import Point, Vector3
-from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
@@ -40,8 +39,7 @@ class Canvas:
     """One node's share of `world/markers`."""
 
     def __init__(self, node: Node) -> None:
-        quiet = PublisherEventCallbacks(use_default_callbacks=False)  # each would slow every spin
-        self._out = node.create_publisher(MarkerArray, "world/markers", 10, event_callbacks=quiet)
+        self._out = node.create_publisher(MarkerArray, "world/markers", 10)
         self._shown: set[tuple[str, int]] = set()
         self._drawn_s, self._log = 0.0, node.get_logger()
 

@@ -1,9 +1,11 @@
 """One trip at a time, as a client of Nav2's NavigateToPose."""
 
+from functools import partial
 from time import monotonic
 from typing import Any
 
 from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
@@ -13,10 +15,17 @@ from std_msgs.msg import Header
 from ..errors import HandError
 from ..policy import Trip
 from .frames import floor_pose, to_pose
-from .waiting import Waiter
+from .serving import wall_timer
+from .waiting import UnansweredError, Waiter
+
+STOPPING_S = 1.0
+CANCEL_EVERY_S = 0.5
+OVER = (CancelGoal.Response.ERROR_UNKNOWN_GOAL_ID, CancelGoal.Response.ERROR_GOAL_TERMINATED)
 
 
 class Nav2:
+    """A goal that is no longer wanted is cancelled again and again, until it is over."""
+
     def __init__(self, waiter: Waiter, action: str, frame: str, timeout_s: float) -> None:
         self._waiter, self._frame, self._timeout_s = waiter, frame, timeout_s
         self._client = ActionClient(
@@ -27,14 +36,11 @@ class Nav2:
         self._sent_at = 0.0
         self._ending: Future | None = None
         self._going: dict[Future, Any] = {}  # the handle of each unfinished goal, once there is one
-
-    @property
-    def at_rest(self) -> bool:
-        return not self._going
+        self._unconfirmed: set[Future] = set()  # those of them that `stopped` has yet to report
+        wall_timer(waiter.node, CANCEL_EVERY_S, self._cancel_unwanted)
 
     def check_present(self) -> None:
         if not self._client.server_is_ready():
-            self._going.clear()
             raise HandError(f"no Nav2 server serves {self._name}")
 
     def go(self, x: float, y: float, yaw: float) -> None:
@@ -45,6 +51,7 @@ class Nav2:
         goal = NavigateToPose.Goal(pose=PoseStamped(header=header, pose=pose))
         self._sent, self._sent_at = self._client.send_goal_async(goal), monotonic()
         self._going[self._sent] = None
+        self._unconfirmed.add(self._sent)
         self._sent.add_done_callback(self._on_answer)
 
     def trip(self) -> Trip | None:
@@ -61,9 +68,28 @@ class Nav2:
         return Trip()
 
     def halt(self) -> None:
-        if handle := self._going.get(self._sent):
-            handle.cancel_goal_async()
-        self._sent = self._ending = None
+        if self._sent:
+            self._sent = self._ending = None
+            self._cancel_unwanted()
+
+    async def stopped(self) -> str:
+        """Give Nav2 a moment to confirm a halt. Says so if it does not."""
+        try:
+            complaint = f"the base may still be driving: {self._name} did not stop"
+            await self._waiter.until(lambda: not self._unconfirmed, STOPPING_S, complaint)
+        except UnansweredError as error:
+            self._unconfirmed.clear()
+            return str(error)
+        return ""
+
+    def _cancel_unwanted(self) -> None:
+        for sent, handle in self._going.items():
+            if handle and sent is not self._sent and self._client.server_is_ready():
+                handle.cancel_goal_async().add_done_callback(partial(self._on_cancel, sent))
+
+    def _on_cancel(self, sent: Future, answer: Future) -> None:
+        if answer.result().return_code in OVER:
+            self._on_end(sent)
 
     def _on_answer(self, sent: Future) -> None:
         handle = sent.result()
@@ -76,10 +102,11 @@ class Nav2:
         if sent is self._sent:
             self._ending = ending
         else:  # halted while the goal was on its way
-            handle.cancel_goal_async()
+            self._cancel_unwanted()
 
     def _on_end(self, sent: Future) -> None:
         self._going.pop(sent, None)
+        self._unconfirmed.discard(sent)
         self._waiter.wake()
 
 

@@ -88,7 +88,7 @@ class Perceiver:
         if not frame:
             return None
         try:
-            stamp, pose = self.frames.fresh(self.cell.world_frame, frame, self._asked)
+            stamp, pose = self.frames.fresh(self.cell.world_frame, frame)
         except UnobservableError as error:
             gaps[what], self._up_to_date = str(error), False
             return None
@@ -100,7 +100,7 @@ class Perceiver:
             topic = self._waiter.node.resolve_topic_name(perception.joint_topic)
             raise UnobservableError(f"{topic} has no joint {name!r}")
         stamp, position = self._joints[name]
-        self.frames.check_age(f"the joint {name!r}", stamp, self._asked)
+        self.frames.check_age(f"the joint {name!r}", stamp)
         self._up_to_date &= stamp >= self._asked
         return position
 

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import replace
 from time import monotonic
 from typing import Any
 
@@ -26,12 +28,15 @@ from .waiting import ANSWER_S, NEWEST, UnansweredError, Waiter, never
 
 HAND_SILENT_S = 5.0
 CLAIMS = 3
+LAST_REPEATS = 4  # of a run's last command, which may be the only one to set a grip
 
 
 class RemoteHand:
     """Each `hand/state` is answered from its own callback, with no wait in between.
 
     While the run waits for something else, the last command is repeated, which keeps the lease.
+    A real hand ticks on meanwhile, and may miss a command. The run is shown neither: its ticks
+    leave out the wait, which would pass for a stall, and its standing orders are those it gave.
     """
 
     def __init__(self, node: Node, waiter: Waiter, discovery_s: float) -> None:
@@ -50,7 +55,9 @@ class RemoteHand:
         waiter.client(srv.SetDatum, "hand/set_datum")
         self._name = node.get_fully_qualified_name()
         self._command = msg.HandCommand()  # its lease is 0 unless the hand is ours
-        self._latest = msg.HandState()
+        self._latest = self._newest = msg.HandState()  # that the run was given, and that came
+        self._waited_ticks = 0
+        self._real = False
         self._orders: tuple[msg.Orders, Action] | None = None
         self._heard = 0.0
         self._lost = ""
@@ -70,6 +77,7 @@ class RemoteHand:
     async def describe(self, scene: str, interrupt: Callable[[], None]) -> Rig:
         await self._waiter.find(srv.Describe, "hand/describe", self._discovery_s, interrupt)
         answer = await self._ask(srv.Describe, "hand/describe", interrupt, scene=scene)
+        self._real = answer.backend == "serial"
         return Rig(
             answer.backend,
             HandConfig(**json.loads(answer.config)),
@@ -95,25 +103,24 @@ class RemoteHand:
             answer = await self._ask(srv.Claim, "hand/claim", commander=self._name, scene=scene)
             if answer.state.lease != self._ended_lease:  # else the answer was too long on its way
                 break
-        self._latest, self._heard, self._lost = answer.state, monotonic(), ""
+        self._latest = self._newest = state = answer.state
+        self._heard, self._lost, self._waited_ticks = monotonic(), "", 0
         self._command = msg.HandCommand(
-            lease=answer.state.lease, tick=answer.state.tick - 1, orders=answer.state.orders
+            lease=state.lease, tick=max(state.tick - 1, 0), orders=state.orders
         )
         if self._carrier and scene and needs:
             await self._carrier.catch_up(self.stamp)
-        return self._adopt(answer.state)
+        return self._adopt(state)
 
-    async def release(self) -> None:
-        """The hand's node halts it. If this is lost, silence does the same."""
+    async def release(self) -> str:
+        """The hand's node halts it; if this is lost, silence does. Names what may still move."""
         lease, self._command, self._request = self._command.lease, msg.HandCommand(), None
         if self._carrier:
             self._carrier.halt()
-        try:
-            if lease and not self._lost:
+        if lease and not self._lost:
+            with suppress(UnansweredError):
                 await self._waiter.call(srv.Claim, "hand/claim", never, 1.0, release=lease)
-        finally:
-            if self._carrier:
-                await self._carrier.stopped()
+        return await self._carrier.stopped() if self._carrier else ""
 
     async def perform(
         self,
@@ -139,6 +146,7 @@ class RemoteHand:
             if isinstance(self._request, StopIteration):
                 if self._carrier:
                     self._carrier.rest()
+                await self._waiter.until(self._delivered, interrupt=watch)
                 return
             if isinstance(self._request, Exception):
                 raise self._request
@@ -148,6 +156,12 @@ class RemoteHand:
     def _commanding(self) -> bool:
         return isinstance(self._request, requests.Command)
 
+    def _delivered(self) -> bool:
+        """The guard may have capped the orders, so they need not come back as they were sent."""
+        repeats = self._newest.tick - self._latest.tick
+        taken = self._newest.orders == self._command.orders
+        return not self._real or taken or repeats >= LAST_REPEATS
+
     def _on_state(self, state: msg.HandState) -> None:
         self._ended_lease = state.ended_lease
         if not (lease := self._command.lease):
@@ -155,8 +169,13 @@ class RemoteHand:
         if state.ended_lease == lease:
             self._lost = state.ended_reason
             self._waiter.wake()
+        elif (
+            state.lease != lease and state.tick > self._newest.tick
+        ):  # those that said why are lost
+            self._lost = self._lost or "the hand's lease ended"
+            self._waiter.wake()
         elif state.lease == lease and not self._lost:
-            self._heard = monotonic()
+            self._heard, self._newest = monotonic(), state
             if self._commanding and state.tick > self._command.tick:
                 self._advance(self._adopt(state))
             else:
@@ -175,10 +194,9 @@ class RemoteHand:
                 action = self._carrier.command(action, request.begins_action)
             if action:
                 self._command.orders = orders_to_message(action)
-            self._command.tick, self._command.begins_action = (
-                self._latest.tick,
-                request.begins_action,
-            )
+            self._command.tick = max(self._newest.tick, self._latest.tick)
+            self._command.begins_action = request.begins_action
+            self._waited_ticks += self._command.tick - self._latest.tick
         else:
             self._waiter.wake()
         self._commands.publish(self._command)
@@ -186,13 +204,23 @@ class RemoteHand:
 
     def _adopt(self, state: msg.HandState) -> HandState:
         signalled, self._latest = state.signals != self._latest.signals, state
-        if self._orders is None or self._orders[0] != state.orders:
-            self._orders = state.orders, orders_from_message(state.orders)
+        orders = self._command.orders if self._real else state.orders
+        if self._orders is None or self._orders[0] != orders:
+            self._orders = orders, orders_from_message(orders)
         adopted = state_from_message(state, self._orders[1], signalled)
+        if self._waited_ticks:
+            adopted = replace(adopted, tick=state.tick - self._waited_ticks)
         return self._carrier.read(adopted) if self._carrier else adopted
 
+    async def _jump(
+        self, kind: type, name: str, interrupt: Callable[[], None], /, **fields: object
+    ) -> HandState:
+        """A request that changes the hand's positions, and so its orders."""
+        answer = await self._ask(kind, name, interrupt, lease=self._command.lease, **fields)
+        self._command.orders = answer.state.orders
+        return self._adopt(answer.state)
+
     async def _answer(self, request: Any, interrupt: Callable[[], None]) -> Any:
-        lease = self._command.lease
         match request:
             case requests.Check(goal):
                 return await self._check(goal, interrupt)
@@ -202,16 +230,15 @@ class RemoteHand:
                 answer = await self._ask(srv.TakeSnapshot, "sim/snapshot", interrupt)
                 return Snapshot.decode(bytes(answer.snapshot), "the simulation's snapshot")
             case requests.Restore(snapshot):
-                fields = {"lease": lease, "snapshot": snapshot.encode()}
-                answer = await self._ask(srv.RestoreSnapshot, "sim/restore", interrupt, **fields)
-                return self._adopt(answer.state)
+                data = snapshot.encode()
+                return await self._jump(
+                    srv.RestoreSnapshot, "sim/restore", interrupt, snapshot=data
+                )
             case requests.SetDatum(stops_mm):
-                fields = {"lease": lease, "stops": to_metres(numbers(stops_mm))}
-                answer = await self._ask(srv.SetDatum, "hand/set_datum", interrupt, **fields)
-                return self._adopt(answer.state)
+                stops = to_metres(numbers(stops_mm))
+                return await self._jump(srv.SetDatum, "hand/set_datum", interrupt, stops=stops)
             case requests.KeepDatum():
-                answer = await self._ask(srv.SetDatum, "hand/set_datum", interrupt, lease=lease)
-                return self._adopt(answer.state)
+                return await self._jump(srv.SetDatum, "hand/set_datum", interrupt)
             case requests.Store(write):
                 return write()
 

@@ -11,12 +11,12 @@ import torch
 from pydantic import ConfigDict, TypeAdapter
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from ..errors import HandError
+from .spinning import Glancing
 
 T = TypeVar("T", str, float, int, bool)
 LARGEST = 1_000_000
@@ -42,7 +42,7 @@ def serve(make_node: Callable[[], Servable]) -> int:
         print(f"error: {error}", file=sys.stderr)
         rclpy.shutdown()
         return 2
-    executor = SingleThreadedExecutor()
+    executor = Glancing()
     executor.add_node(node)
     gc.freeze()  # or each full collection walks all of torch, for several ticks on end
 

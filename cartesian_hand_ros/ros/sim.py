@@ -56,7 +56,7 @@ class SimServer(HandServer):
         self._served = cell and ServedCell(node, station, cell)
         super().__init__(node, station, prefix, silence_s)
         self._unpaced = speed == 0
-        self._due = False
+        self._due = self._answering = False
         self._steps_left = math.inf  # finite while paused
         self._tick_at_upkeep = self._tick_of_world = -1
         self._frames_out = node.create_publisher(TFMessage, "/tf", 10)
@@ -78,11 +78,16 @@ class SimServer(HandServer):
         if not self._clock.following:
             self._fall_due()
 
+    def racing(self) -> bool:
+        return self._answering and self._unpaced
+
     def on_answer(self) -> None:
+        self._answering = self._steps_left == math.inf
         self._due |= self._unpaced and not self._clock.following
         self._tick_if_ready()
 
     def on_repeat(self) -> None:
+        self._answering = False
         # It may be waiting for a verdict on this very tick.
         if self._tick_of_world != self.guard.state.tick:
             self._tick_of_world = self.guard.state.tick
@@ -100,6 +105,7 @@ class SimServer(HandServer):
 
     def upkeep(self) -> None:
         super().upkeep()
+        self._answering = False
         if self._tick_at_upkeep == self.guard.state.tick:
             self.publish_state()
         self._tick_at_upkeep = self.guard.state.tick

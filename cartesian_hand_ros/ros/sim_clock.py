@@ -38,9 +38,9 @@ class SimClock:
         return self._stamp
 
     def catch_up(self, tick: int) -> None:
-        """Before this tick is made. A follower that was held up skips the time that it missed."""
-        if self.following:
-            self._offset += max(0, self._heard - self.at(tick))
+        """Before this tick is made. One that was held up skips the time that it missed."""
+        earliest = self._heard if self.following else self._heard + 1
+        self._offset += max(0, earliest - self.at(tick))
 
     def publish(self, stamp: Time) -> None:
         if self._out and monotonic() > self._silent_until:

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from time import monotonic
 
 from cartesian_hand import msg
@@ -25,9 +25,10 @@ from .remote import RemoteHand
 from .result_messages import event_to_message, progress_to_message, result_to_message
 from .run_markers import RunMarkers
 from .serving import serve, setting, wall_timer
-from .waiting import UnansweredError, Waiter
+from .waiting import Waiter
 
 WIND_DOWN_S = 1.5
+LAST_WORDS_S, LAST_SPINS = 0.1, 10
 STUCK_S = 30.0  # of CPU time in one callback
 
 
@@ -74,7 +75,9 @@ class TaskExecutor(Node):
         deadline = monotonic() + WIND_DOWN_S
         while (self._goal or self._controllers.busy_with) and monotonic() < deadline:
             spin_once()
-        for _ in range(3):  # the result goes out after its goal has ended
+        # A result goes out after its goal has ended, behind whatever else is ready.
+        spins, deadline = 0, monotonic() + LAST_WORDS_S
+        while (spins := spins + 1) <= LAST_SPINS or monotonic() < deadline:
             spin_once()
 
     def _task(self) -> str:
@@ -127,10 +130,14 @@ class TaskExecutor(Node):
             await self._hand.perform(script, interrupt, on_tick)
         except Exception as error:
             run.abort(explain(error))
-        with suppress(UnansweredError):
-            await self._hand.release()
+        danger = await self._hand.release()
+        [result] = run.results()
+        if danger:
+            self.get_logger().error(danger)
+            reason = "; ".join(filter(None, [result.reason, danger]))
+            result = replace(result, success=False, reason=reason)
         self._markers.update(run, planned, last=True)
-        return run.results()[0]
+        return result
 
     def _accept_cancel(self, _: ServerGoalHandle) -> CancelResponse:
         self._waiter.wake()

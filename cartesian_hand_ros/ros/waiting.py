@@ -5,22 +5,16 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
-from cartesian_hand import msg
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 from rclpy.task import Future
 
 from ..errors import HandError
-from ..world import WorldState
 from .serving import wall_timer
-from .state_messages import world_from_message
-from .units import to_nanoseconds
 
 POLL_S = 0.05
 ANSWER_S = 10.0
-FRESH_S = 1.0
 
 # A killed node's services look alive for a while, and a request is lost on them before its
 # successor is discovered. These two change nothing, so they can be asked again.
@@ -119,34 +113,3 @@ class Waiter:
         finally:
             for question in asked:
                 client.remove_pending_request(question)
-
-
-class WorldFeed:
-    """The newest `world/state`, decoded only when someone asks for it."""
-
-    def __init__(self, waiter: Waiter) -> None:
-        self._waiter = waiter
-        self._received = -math.inf
-        self._serialized = b""
-        self._decoded: tuple[int, WorldState] | None = None
-        waiter.node.create_subscription(msg.WorldState, "world/state", self._keep, NEWEST, raw=True)
-
-    async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
-        """The world at this stamp or later; for 0, the next that arrives. Never a stale one."""
-        oldest = monotonic() - (FRESH_S if nanoseconds else 0)
-
-        def arrived() -> bool:
-            return self._received >= oldest and self._newest()[0] >= nanoseconds
-
-        await self._waiter.until(arrived, ANSWER_S / 2, "no fresh world/state came", interrupt)
-        return self._newest()[1]
-
-    def _keep(self, serialized: bytes) -> None:
-        self._received, self._serialized, self._decoded = monotonic(), serialized, None
-        self._waiter.wake()
-
-    def _newest(self) -> tuple[int, WorldState]:
-        if self._decoded is None:
-            message = deserialize_message(self._serialized, msg.WorldState)
-            self._decoded = to_nanoseconds(message.hand.stamp), world_from_message(message)
-        return self._decoded
