@@ -103,6 +103,7 @@ def private_ray(loopback: bool) -> Iterator[Any]:
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
     if loopback:
         settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # despite its name, on Linux too
+        settings["RAY_worker_niceness"] = "0"  # or any other program starves the workers
     with patch.dict(os.environ, settings):
         with needing_extra("ray", "a cluster"):
             import ray
