@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from apt_programs import opengl
 
 from cartesian_hand_ros.arrays import BY_DEVICE
 from cartesian_hand_ros.config import AUX_JAW, AUX_LEFT, AUX_RIGHT, BASE_JAW, HAND_3, SIM_HAND, Z
@@ -259,20 +260,14 @@ def test_a_picture_shows_the_scene(tmp_path):
     # MuJoCo picks its OpenGL back end when it is imported, so this needs a process of its own.
     code = """
 import sys, numpy
-try:
-    import mujoco
-    mujoco.GLContext(8, 8).free()
-except Exception:
-    sys.exit(77)
 from cartesian_hand_ros import config, scene, sim
 simulation = sim.Simulation(config.SIM_HAND, scene.load_scene("bottle"))
 numpy.save(sys.argv[1], simulation.render(width=160, height=120))
 simulation.close()
 """
     command = [sys.executable, "-c", code, tmp_path / "picture.npy"]
-    result = subprocess.run(command, env={"MUJOCO_GL": "osmesa"} | os.environ, check=False)
-    if result.returncode == 77:
-        pytest.skip("no OpenGL: install OSMesa, or set MUJOCO_GL")
+    opengl()
+    subprocess.run(command, env=os.environ | {"MUJOCO_GL": "osmesa"}, check=True)
     picture = np.load(tmp_path / "picture.npy").astype(int)
     assert picture.shape == (120, 160, 3)
     red, green, blue = picture.reshape(-1, 3).T

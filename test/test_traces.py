@@ -1,13 +1,12 @@
 """Plots and videos of runs."""
 
 import os
-import shutil
 import subprocess
-from ctypes.util import find_library
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from apt_programs import opengl, program
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
@@ -30,7 +29,11 @@ task:
       name: '$\take$'
       retry_config: {rules: [{retry_times: 2, retry_from: open}]}
 """
-needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
+
+
+@pytest.fixture
+def ffmpeg():
+    return program(["ffmpeg"], ["ffmpeg"])
 
 
 @pytest.fixture
@@ -142,27 +145,25 @@ def test_a_gif_plays_back_the_frames_that_it_was_given(out):
         assert np.array_equal([each.convert("RGB") for each in ImageSequence.Iterator(gif)], frames)
 
 
-@needs_ffmpeg
-def test_an_mp4_plays_back_the_frames_that_it_was_given(out):
+def test_an_mp4_plays_back_the_frames_that_it_was_given(out, ffmpeg):
     shape = (video.HEIGHT, video.WIDTH, 3)
     colours = [(200, 30, 30), (30, 200, 30), (30, 30, 200)]
     with video.mp4(out / "-a b:c.mp4") as add:
         for colour in colours:
             add(np.full(shape, colour, np.uint8))
-    decode = ["ffmpeg", "-i", out / "-a b:c.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    decode = [ffmpeg, "-i", out / "-a b:c.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
     pixels = subprocess.run(decode, capture_output=True, check=True).stdout
     found = np.frombuffer(pixels, np.uint8).reshape(-1, *shape).mean((1, 2))
     assert found == pytest.approx(np.array(colours), abs=6)
 
 
-@needs_ffmpeg
-def test_a_failure_of_ffmpeg_is_reported(out):
+def test_a_failure_of_ffmpeg_is_reported(out, ffmpeg):
     with pytest.raises(HandError, match="ffmpeg failed"), video.mp4(out / "gone/run.mp4") as add:
         add(np.zeros((video.HEIGHT, video.WIDTH, 3), np.uint8))
 
 
-@pytest.mark.skipif(not find_library("OSMesa"), reason="no OpenGL: install OSMesa")
 def test_a_video_needs_no_display_and_shows_the_cap_lifted(out):
+    opengl()
     env = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "MUJOCO_GL")}
     command = ["cartesian-hand", "run", "uncap", "--video", "run.gif", "--video-speed", "45"]
     subprocess.run(command, env=env, check=True, stdin=subprocess.DEVNULL)
