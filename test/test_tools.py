@@ -40,14 +40,14 @@ def unmet(result):
     return [goal.name for goal in result.goals if not goal.satisfied]
 
 
-@pytest.mark.parametrize("task", TOOLS)
+@pytest.mark.parametrize("task", [*TOOLS, "child_safe_cap"])
 def test_on_the_stiffest_hand_it_works_and_no_servo_is_too_weak_or_strains_for_long(task):
     floor = HAND_3.effort_floor()
     assert all((hand.effort_floor() <= floor).all() for hand in HANDS.values())
     [result], _, states = perform(task, HAND_3)
     assert (result.reason, result.verified) == ("", True)
     effort = torch.cat([state.orders.effort_limit for state in states])
-    assert (effort >= floor).all()
+    assert task not in TOOLS or (effort >= floor).all()  # the cap tasks grip gently, as told
     assert (effort <= floor.clamp(min=SUSTAINABLE_EFFORT)).all()
     goal = torch.cat([state.orders.goal_mm for state in states])
     position = torch.cat([state.reading.position_mm for state in states])
