@@ -73,7 +73,7 @@ def test_a_ratchet_that_could_not_slip_is_refused(write):
 
 def test_plain_cap_never_opens_a_child_safe_bottle():
     station = backends.open_station(scene="child_safe_bottle", seed=0, n_envs=3)
-    assert not as_a_goal(station, "cap").success
+    assert "cap never came off" in as_a_goal(station, "cap").reason
     assert station.observe().things["cap"].joints["thread"].since["flow"].high.max() < 0.1
 
 

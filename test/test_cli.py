@@ -26,7 +26,7 @@ def test_cap_succeeds_by_its_scenes_goals(capsys):
 def test_too_weak_a_grip_fails_because_the_cap_never_came_off(capsys):
     code, result = run_json(capsys, "cap", "--set", "squeeze_torque=5")
     assert code == 1
-    assert result["reason"].startswith("cap failed: cap never came off its thread")
+    assert "the cap never came off" in result["reason"]
 
 
 def test_an_empty_scene_fails_at_the_probe(capsys):

@@ -31,7 +31,7 @@ FEEBLE = """\
 from . import cap
 
 def build(hand, start_mm, **kwargs):
-    return cap.build(hand, start_mm, cfg=cap.Config(squeeze_torque=5.0), **kwargs)
+    return cap.build(hand, start_mm, cfg=cap.Config(num_revs_down=0.2), **kwargs)
 """
 
 
@@ -72,7 +72,7 @@ def test_a_variant_without_config_is_judged_as_its_parent_and_has_no_fields(writ
         backends.run("feeble", overrides={"squeeze_torque": 80})
     [result] = backends.run("feeble")
     assert (result.success, result.verified) == (False, True)
-    assert "never came off" in result.reason
+    assert "cap is off its thread" in result.reason
 
 
 @pytest.mark.parametrize(

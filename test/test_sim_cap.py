@@ -43,8 +43,8 @@ def test_cap_works_gently_and_at_half_the_step():
     assert unmet_goals(Bench(timestep_s=0.005), squeeze_torque=40) == []
 
 
-def test_too_weak_a_grip_fails_no_row_but_the_cap_stays_on():
-    assert "cap_came_off" in unmet_goals(Bench(), squeeze_torque=5)
+def test_too_weak_a_closing_grip_fails_no_row_but_the_cap_stays_loose():
+    assert unmet_goals(Bench(), close_squeeze_torque=5) == ["cap_back_on"]
 
 
 def test_the_cap_turns_by_rolling_and_rises_by_its_pitch():

@@ -153,11 +153,12 @@ class Assembly:
         return instruction
 
     @contextmanager
-    def row(self, kind: str, label: str) -> Iterator[None]:
+    def row(self, kind: str, label: str, hint: str = "") -> Iterator[None]:
         """Name the instructions emitted, and the errors raised, in this block."""
         self._rows += 1
         title = f"row {self._rows} '{label}'" if label else f"row {self._rows} ({kind})"
-        outer, self._row = self._row, (label or kind.lower(), title)
+        in_reasons = f"{title} ({hint})" if hint else title
+        outer, self._row = self._row, (label or kind.lower(), in_reasons)
         try:
             yield
         except TaskError as error:

@@ -16,9 +16,10 @@ from .watch import DERIVED
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    """`label` names the row in feedback and in reasons."""
+    """`label` names the row in feedback and in reasons, and `hint` says what its failure means."""
 
     label: str = ""
+    hint: str = ""
 
     def write(self, assembly: Assembly) -> None:
         raise TaskError("a bare Row does nothing; use Move, Probe, Hold, Twist or Loop")
@@ -26,7 +27,7 @@ class Row:
 
 def write_rows(rows: Iterable[Row], assembly: Assembly) -> None:
     for row in rows:
-        with assembly.row(type(row).__name__, getattr(row, "label", "")):
+        with assembly.row(type(row).__name__, getattr(row, "label", ""), getattr(row, "hint", "")):
             if not isinstance(row, Row):
                 raise TaskError("expected a Move, Probe, Hold, Twist or Loop")
             row.write(assembly)

@@ -81,6 +81,9 @@ def carry_aside(hand: HandConfig, cfg: Opening) -> list[Row]:
         Probe(label="regrip", group=AUX_JAW, creep=True, grip=_squeeze(cfg)),
         Move(label="lift", goal={Z: cfg.lift_mm}, effort=lift, tolerance_mm=2),
         retract("cap clear"),
+        # A cap that stayed on has left one of the jaws empty.
+        expect_grip(hand, cfg, AUX_JAW, label="check cap", hint="the cap never came off, or fell"),
+        expect_grip(hand, cfg, BASE_JAW, label="check bottle", hint="the bottle left the base jaw"),
     ]
 
 
@@ -119,19 +122,10 @@ def screw_on(hand: HandConfig, cfg: Closing) -> list[Row]:
     ]
 
 
-def expect(
-    hand: HandConfig,
-    cfg: Handling,
-    what: str,
-    jaw: int,
-    goal: float | Tensor = 0.0,
-    measure: dict[str, int] | None = None,
-) -> Probe:
-    """Fails if the jaw can close to `goal`, because it holds nothing."""
+def expect_grip(hand: HandConfig, cfg: Handling, jaw: int, **options: Any) -> Probe:
+    """Fails if the jaw can close to its goal, because it holds nothing."""
     effort = floored_effort(hand, jaw, cfg.squeeze_torque)
-    return Probe(
-        label=f"expect {what}", group=jaw, goal=goal, effort=effort, creep=True, measure=measure
-    )
+    return Probe(group=jaw, effort=effort, creep=True, **options)
 
 
 def retract(label: str) -> Move:

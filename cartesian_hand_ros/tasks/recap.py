@@ -11,8 +11,8 @@ from torch import Tensor
 
 from ..config import AUX_JAW, BASE_JAW, HandConfig
 from ..guard import GRIP_BITE_MM
-from ..primitives import Sequence
-from ._cap_rows import Closing, carry_back, expect, retract, screw_on
+from ..primitives import Probe, Sequence
+from ._cap_rows import Closing, carry_back, expect_grip, retract, screw_on
 
 
 @dataclass
@@ -24,11 +24,14 @@ class Config(Closing):
 
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
     cfg = cfg or Config()
-    # An empty jaw fails within a millimetre, before anything else has moved.
-    bite = start_mm - GRIP_BITE_MM
+
+    def check(jaw: int, **options: Any) -> Probe:
+        """An empty jaw fails within a millimetre, before anything else has moved."""
+        return expect_grip(hand, cfg, jaw, goal=start_mm[:, jaw] - GRIP_BITE_MM, **options)
+
     rows = [
-        expect(hand, cfg, "the cap from uncap", AUX_JAW, bite[:, AUX_JAW], {"radius": AUX_JAW}),
-        expect(hand, cfg, "the bottle from uncap", BASE_JAW, bite[:, BASE_JAW]),
+        check(AUX_JAW, label="expect the cap from uncap", measure={"radius": AUX_JAW}),
+        check(BASE_JAW, label="expect the bottle from uncap"),
         *carry_back(hand, cfg),
         *screw_on(hand, cfg),
         retract("present"),

@@ -8,9 +8,9 @@ from typing import Any
 
 from torch import Tensor
 
-from ..config import AUX_JAW, BASE_JAW, HandConfig
+from ..config import HandConfig
 from ..primitives import Sequence
-from ._cap_rows import Opening, carry_aside, expect, take_hold, unscrew
+from ._cap_rows import Opening, carry_aside, take_hold, unscrew
 
 
 @dataclass
@@ -21,12 +21,5 @@ class Config(Opening):
 
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
     cfg = cfg or Config()
-    rows = [
-        *take_hold(cfg),
-        *unscrew(cfg),
-        *carry_aside(hand, cfg),
-        # A cap that stayed on has left one of the jaws empty.
-        expect(hand, cfg, "the cap to have come off", AUX_JAW),
-        expect(hand, cfg, "the bottle to have stayed", BASE_JAW),
-    ]
+    rows = [*take_hold(cfg), *unscrew(cfg), *carry_aside(hand, cfg)]
     return cfg.sequence(rows, hand, start_mm)

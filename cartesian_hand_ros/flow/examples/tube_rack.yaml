@@ -25,7 +25,7 @@ task:
       name: uncap_1
       goal_config: {stereotype: off_thread, name: tube_1_opened, object_name: cap_1}
       retry_config:
-        rules: [{reason_pattern: come off, retry_times: 2, retry_from: open_aux_1}]
+        rules: [{reason_pattern: never came off, retry_times: 2, retry_from: open_aux_1}]
     # Press Enter, or call hand/signal.
     - {stereotype: wait, name: wait_1, extra_parameters: {signal: true}}
     # These two take the cap up again if it is left loose, without a second wait.
@@ -54,7 +54,7 @@ task:
       name: uncap_2
       goal_config: {stereotype: off_thread, name: tube_2_opened, object_name: cap_2}
       retry_config:
-        rules: [{reason_pattern: come off, retry_times: 2, retry_from: open_aux_2}]
+        rules: [{reason_pattern: never came off, retry_times: 2, retry_from: open_aux_2}]
     - {stereotype: wait, name: wait_2, extra_parameters: {signal: true}}
     - {stereotype: move, name: align_2, extra_parameters: *middle}
     - {stereotype: grasp, name: hold_cap_2, extra_parameters: *hold}
@@ -79,7 +79,7 @@ task:
       name: uncap_3
       goal_config: {stereotype: off_thread, name: tube_3_opened, object_name: cap_3}
       retry_config:
-        rules: [{reason_pattern: come off, retry_times: 2, retry_from: open_aux_3}]
+        rules: [{reason_pattern: never came off, retry_times: 2, retry_from: open_aux_3}]
     - {stereotype: wait, name: wait_3, extra_parameters: {signal: true}}
     - {stereotype: move, name: align_3, extra_parameters: *middle}
     - {stereotype: grasp, name: hold_cap_3, extra_parameters: *hold}
@@ -104,7 +104,7 @@ task:
       name: uncap_4
       goal_config: {stereotype: off_thread, name: tube_4_opened, object_name: cap_4}
       retry_config:
-        rules: [{reason_pattern: come off, retry_times: 2, retry_from: open_aux_4}]
+        rules: [{reason_pattern: never came off, retry_times: 2, retry_from: open_aux_4}]
     - {stereotype: wait, name: wait_4, extra_parameters: {signal: true}}
     - {stereotype: move, name: align_4, extra_parameters: *middle}
     - {stereotype: grasp, name: hold_cap_4, extra_parameters: *hold}
@@ -129,7 +129,7 @@ task:
       name: uncap_5
       goal_config: {stereotype: off_thread, name: tube_5_opened, object_name: cap_5}
       retry_config:
-        rules: [{reason_pattern: come off, retry_times: 2, retry_from: open_aux_5}]
+        rules: [{reason_pattern: never came off, retry_times: 2, retry_from: open_aux_5}]
     - {stereotype: wait, name: wait_5, extra_parameters: {signal: true}}
     - {stereotype: move, name: align_5, extra_parameters: *middle}
     - {stereotype: grasp, name: hold_cap_5, extra_parameters: *hold}
@@ -154,7 +154,7 @@ task:
       name: uncap_6
       goal_config: {stereotype: off_thread, name: tube_6_opened, object_name: cap_6}
       retry_config:
-        rules: [{reason_pattern: come off, retry_times: 2, retry_from: open_aux_6}]
+        rules: [{reason_pattern: never came off, retry_times: 2, retry_from: open_aux_6}]
     - {stereotype: wait, name: wait_6, extra_parameters: {signal: true}}
     - {stereotype: move, name: align_6, extra_parameters: *middle}
     - {stereotype: grasp, name: hold_cap_6, extra_parameters: *hold}
