@@ -23,7 +23,7 @@ def test_cap_comes_off_and_goes_back_as_on_mujoco_and_a_weak_grip_fails():
     assert on_warp.success.tolist() == on_mujoco.success.tolist() == [True, False, True]
     assert "never came off" in on_warp[1].reason
     for warp, mujoco in zip(on_warp, on_mujoco, strict=True):
-        assert (warp.backend, warp.verified) == ("warp", True)
+        assert (warp.backend, warp.verified) == ("warp", warp.success)
         assert warp.measured == pytest.approx(mujoco.measured, abs=0.2)
 
 
