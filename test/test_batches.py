@@ -19,6 +19,8 @@ from cartesian_hand_ros.flow.task_action import settable_fields
 from cartesian_hand_ros.scene import load_scene
 from cartesian_hand_ros.sim import engines
 
+SHIPPED = sorted(path.stem for path in Path(tasks.__file__).parent.glob("[a-z]*.py"))
+
 
 @pytest.fixture(autouse=True)
 def users_files(write):
@@ -59,7 +61,7 @@ def test_a_policy_runs_as_its_task_does():
         sim.run(tasks.make("pinch", SIM_HAND, start), n_envs=3)
 
 
-@pytest.mark.parametrize("task", tasks.names())
+@pytest.mark.parametrize("task", SHIPPED)
 def test_any_numeric_field_may_be_a_tensor(task):
     cfg = tasks.config(task)
     defaults = {name: getattr(cfg, name) for name in settable_fields(cfg)}
