@@ -140,6 +140,21 @@ def test_a_task_that_cannot_be_loaded_says_why_and_still_lists_its_rows(task, wh
     assert len(compose.outline(task, SIM_HAND, HERE)) > 5
 
 
+@pytest.mark.parametrize("task", ["ready", "tilt"])
+def test_a_shipped_program_loads_and_its_copy_ends_in_the_same_pose(task):
+    def last_pose(name):
+        poses = []
+        [result] = backends.run(
+            name, on_tick=lambda _, station: poses.append(station.guard.state.reading.position_mm)
+        )
+        assert result.success, result.reason
+        return poses[-1][0].tolist()
+
+    compose.save_timeline("mine", compose.load_timeline(task, SIM_HAND, HERE))
+    assert "mine" not in dict(tasks.buttons())
+    assert last_pose("mine") == pytest.approx(last_pose(task), abs=0.1)
+
+
 def test_every_shipped_task_has_an_outline():
     assert all(compose.outline(task, SIM_HAND, HERE) for task in tasks.names())
 

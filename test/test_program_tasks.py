@@ -164,11 +164,14 @@ def test_ready_opens_the_jaws_before_anything_else_moves():
     assert position[-1].tolist() == pytest.approx(READY_MM, abs=1)
 
 
-def test_ready_goes_no_further_when_a_jaw_is_jammed():
-    hand = Rails([10, 0, 0, 0, 10, 50, 50])
-    hand.floor[AUX_JAW] = 0.9
-    assert "step 'open jaws': aux_jaw stalled at 10.0 mm" in perform("ready", hand)[0].reason
-    assert hand.position[0, Z] == 0
+@pytest.mark.parametrize(("jaw", "carried"), [(BASE_JAW, [1, 2]), (AUX_JAW, [Z, 5, 6])])
+def test_ready_leaves_a_gripper_where_it_is_when_its_jaw_is_jammed(jaw, carried):
+    start_mm = [10, 0, 0, 0, 10, 50, 50]
+    hand = Rails(start_mm)
+    hand.floor[jaw] = 0.9
+    reason = perform("ready", hand)[0].reason
+    assert f"step 'open jaws': {JOINTS[jaw]} stalled at 10.0 mm" in reason
+    assert (hand.position[0] - torch.tensor(start_mm))[carried].abs().max() < 0.1
 
 
 @pytest.mark.parametrize("hand", ["sim", "hand_2", "hand_3"])

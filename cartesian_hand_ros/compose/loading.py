@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from itertools import groupby, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..motions.programs import Record
 from ..plugins import explain
 from ..primitives import Sequence, carrying
 from ..primitives.assembly import joint
+from ._saving import SHIPPED
 from .timeline import Gate, Row, Timeline, joint_names
 
 MOST_PROGRAMS = 100  # a generator may never end
@@ -88,12 +90,14 @@ def load_timeline(task: str, hand: HandConfig, start_mm: Tensor) -> Timeline:
         why = "it sets the hand's zero, which rows cannot"
     if why:
         raise HandError(f"{task} cannot be edited as a timeline: {why}")
-    cfg = tasks.config(task)
+    cfg, module = tasks.config(task), tasks.module(task)
+    # A copy of a shipped task needs another name, and so must not take its button's text.
+    shipped = Path(inspect.getfile(module)).parent == SHIPPED
     try:
         return Timeline(
             rows=tuple(row for step in programs[0].steps for row in _rows(step)),
-            description=inspect.getdoc(tasks.module(task)) or "",
-            label=getattr(cfg, "label", ""),
+            description=inspect.getdoc(module) or "",
+            label="" if shipped else getattr(cfg, "label", ""),
             scene=getattr(cfg, "scene", ""),
             tolerance_mm=programs[0].tolerance_mm,
         )

@@ -5,8 +5,8 @@ from typing import Any
 
 from torch import Tensor
 
-from ..config import AUX_FINGERS, BASE_FINGERS, JAWS, HandConfig, Z
-from ..motions import Checks, Move, Task, program
+from ..config import AUX_FINGERS, AUX_JAW, BASE_FINGERS, BASE_JAW, JAWS, HandConfig, Z
+from ..motions import Checks, Motions, Move, Step, Task, When
 from ._fields import setting, torque
 
 
@@ -23,21 +23,22 @@ class Config:
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Task:
     cfg = cfg or Config()
     travel, floors = hand.upper(), hand.gain_vector("torque_min_to_move")
-    checks = Checks(start_mm)
 
-    def to(dofs: list[int], fraction: float) -> dict[int, Move]:
+    def to(dofs: list[int], fraction: float, when: When | None = None) -> dict[int, Move]:
         return {
             dof: Move(
                 travel[dof] * fraction,
                 floors[dof].clamp(min=cfg.travel_torque),
-                when=checks.ok,
+                when=when,
                 speed_mm_s=cfg.speed_mm_s,
             )
             for dof in dofs
         }
 
-    yield from checks.run(program(to(JAWS, cfg.jaw_fraction), label="open jaws"))
-    # A jaw that did not open may still hold something, which moving on would wrench.
-    others = [*BASE_FINGERS, Z, *AUX_FINGERS]
-    here = yield from checks.run(program(to(others, cfg.fraction), label="centre"))
+    # A jaw that did not open may still hold something, which moving its gripper would wrench.
+    base = to([*BASE_FINGERS], cfg.fraction, When("stopped_ok", BASE_JAW))
+    aux = to([Z, *AUX_FINGERS], cfg.fraction, When("stopped_ok", AUX_JAW))
+    steps = [Step("open jaws", to(JAWS, cfg.jaw_fraction)), Step("centre", base | aux)]
+    checks = Checks(start_mm)
+    here = yield from checks.run(Motions(steps))
     return checks.result(here)
