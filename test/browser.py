@@ -1,13 +1,10 @@
 """The studio as a process, and headless Chromium to click through it."""
 
-import os
 import re
-import shutil
 import subprocess
-import tempfile
 from contextlib import contextmanager
 
-from filelock import FileLock
+from apt_programs import program
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 120_000
@@ -24,23 +21,12 @@ window.cancelAnimationFrame = clearTimeout;
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def find_chromium():
-    """On the PATH or, for root on Debian, from apt."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    with FileLock(f"{tempfile.gettempdir()}/chromium-install-{os.getuid()}.lock"):
-        if not any(map(shutil.which, names)) and os.geteuid() == 0:
-            subprocess.run(["apt-get", "update", "-qq"], check=True)
-            install = ["apt-get", "install", "-qq", "--no-install-recommends", "chromium"]
-            subprocess.run([*install, "fonts-dejavu-core"], check=True)
-    found = next(filter(None, map(shutil.which, names)), None)
-    assert found, "the studio's tests need Chromium on the PATH: apt install chromium"
-    return found
-
-
 @contextmanager
 def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = program(names, ("chromium", "fonts-dejavu-core"))
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Sends one goal to `run_task`. It imports no torch, so that it starts quickly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 import rclpy
@@ -30,14 +31,19 @@ def send(
     cancelled: Callable[[], bool] = lambda: False,
 ) -> RunResult:
     """Run a goal to its end, cancelling it once `cancelled()`. A refusal raises a HandError."""
+    with own_node("cartesian_hand_send", namespace) as (node, client):
+        goal = RunTask.Goal(task=task, flow=flow, scene=scene, overrides=list(overrides))
+        return follow_goal(node, client, goal, wait_s, on_progress, cancelled)
+
+
+@contextmanager
+def own_node(name: str, namespace: str) -> Iterator[tuple[Node, ActionClient]]:
+    """With its own context and executor, and a client of `run_task`. Signals are left alone."""
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = rclpy.create_node(
-            "cartesian_hand_send",
-            context=context,
-            namespace=namespace,
-            start_parameter_services=False,
+            name, context=context, namespace=namespace, start_parameter_services=False
         )
     except rclpy.exceptions.NameValidationException:
         context.shutdown()
@@ -46,8 +52,7 @@ def send(
     executor.add_node(node)
     client = ActionClient(node, RunTask, "run_task")
     try:
-        goal = RunTask.Goal(task=task, flow=flow, scene=scene, overrides=list(overrides))
-        return follow_goal(node, client, goal, wait_s, on_progress, cancelled)
+        yield node, client
     finally:
         client.destroy()
         node.destroy_node()

@@ -1,19 +1,15 @@
 """The studio's way to running nodes. One thread spins, between the page's orders."""
 
 from collections.abc import Callable, Coroutine, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from time import monotonic
 from typing import Any, TypeVar
 
-import rclpy
 from cartesian_hand import msg, srv
 from cartesian_hand.action import RunTask
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import deserialize_message
-from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool, Trigger
 
 from ..config import JOINTS
@@ -24,7 +20,7 @@ from ..hand import HandState
 from ..plugins import explain
 from ..results import Progress, RunResult, TaskEvent
 from ..world import WorldState
-from .client import follow_goal
+from .client import follow_goal, own_node
 from .remote import RemoteHand
 from .result_messages import event_from_message, progress_from_message
 from .state_messages import state_from_message, world_from_message
@@ -44,19 +40,11 @@ class RosLink:
     speed = 1  # the sim node has its own
 
     def __init__(self, namespace: str) -> None:
-        self._context = context = rclpy.Context()
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        try:
-            node = rclpy.create_node("studio", context=context, namespace=namespace)
-        except rclpy.exceptions.NameValidationException:
-            context.shutdown()
-            raise HandError(f"{namespace!r} is not a valid ROS namespace") from None
-        self._node = node
-        self._executor = SingleThreadedExecutor(context=context)
-        self._executor.add_node(node)
+        self._stack = ExitStack()
+        node, self._client = self._stack.enter_context(own_node("studio", namespace))
+        self._node, self._executor = node, node.executor
         self._waiter = Waiter(node)
         self._hand = RemoteHand(node, self._waiter, FIND_S)
-        self._client = ActionClient(node, RunTask, "run_task")
         self.present: Rig | None = None
         self._news: list[TaskEvent | Progress | str] = []
         self._degrees: dict[str, float | None] = {}
@@ -172,9 +160,7 @@ class RosLink:
         self._request("sim/reset", scene="" if same else scene)
 
     def close(self) -> None:
-        self._client.destroy()
-        self._node.destroy_node()
-        self._context.shutdown()
+        self._stack.close()
 
     def _request(self, name: str, **fields: object) -> None:
         """Never waits, and never saves a request for a node that may turn up later."""
