@@ -198,6 +198,16 @@ def test_a_draft_outlives_the_studio_and_undoes_a_field_at_a_time(home):
     assert (home / "studio" / "draft.unreadable.json").read_text() == '{"version": 2}'
 
 
+def test_deleting_a_steps_first_row_does_not_start_the_others_earlier():
+    draft = Draft()
+    draft.load(compose.load_timeline("ready", SIM_HAND, torch.zeros(1, 7)))
+    assert draft.timeline.steps() == [[0], [1, 2, 3]]
+    draft.select(1)
+    draft.delete()
+    assert draft.timeline.steps() == [[0], [1, 2]]
+    assert (draft.row.joints, draft.row.label) == ((Z,), "centre")
+
+
 def test_beyond_loopback_the_address_has_a_token(monkeypatch):
     listener = MagicMock(getsockname=lambda: ("0.0.0.0", 8081))
     monkeypatch.setattr(socket, "create_server", lambda *_, **__: listener)

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from cartesian_hand_ros.config import Z
 from cartesian_hand_ros.studio.door import Door, listen, serve_page
 
 MARKUP = '<b id="typed">{1+1}</b> """'
@@ -80,6 +81,8 @@ def test_a_task_is_tuned_tried_and_saved_as_a_variant(user, served):
 
 def test_a_timeline_is_composed_run_to_a_row_saved_and_run_from_the_command_line(user, served):
     user.tab("Timeline")
+    expect(user.button("Run to row")).to_be_visible()
+    place = user.button("Run to row").bounding_box()
     user.click("Insert")
     user.type("Row label", MARKUP)
     user.type("Goal, mm", 45)
@@ -92,6 +95,7 @@ def test_a_timeline_is_composed_run_to_a_row_saved_and_run_from_the_command_line
     user.choose("Run", "if a joint's last move succeeded")
     user.choose("That joint", "base jaw")
     user.sees("by +12 mm")
+    assert user.button("Run to row").bounding_box() == place, "it could slide under a click"
     user.click("Up")
     user.click("Run to row")
     user.sees("row 1 is gated on base_jaw, which no earlier row moves")
@@ -131,13 +135,32 @@ def test_a_sequence_says_why_it_cannot_be_edited_and_runs_to_a_row(user):
     user.click("Back to my timeline")
 
 
+def test_a_drag_jogs_and_typing_alone_does_not(user):
+    user.click("Reset scene")
+    user.tab("Jog")
+    user.field("To, mm").press_sequentially("25")
+    track = user.page.locator(".multi-slider-track-container").nth(Z)
+    expect(user.button("Move there")).to_be_enabled()
+    track.hover(position={"x": 1, "y": 1})
+    user.page.mouse.down()
+    track.hover()
+    user.page.mouse.up()
+    expect(user.cells("z stage")).to_contain_text(re.compile(r"stage2[45]\.\d mm"))
+    assert user.position("base jaw") > 35
+
+
 def test_closing_the_tab_halts_a_jog(user, served):
     user.click("Reset scene")
     expect(user.cells("aux left finger")).to_contain_text("finger0.0 mm")
     other = User(served.browser, served.url)
     other.tab("Jog")
     other.type("Speed, mm/s", 1)
-    other.type("aux left finger", 55)
+    other.choose("Joint to move", "aux left finger")
+    other.type("To, mm", 550)
+    other.click("Move there")
+    other.sees("The aux left finger goes from 0 to")
+    other.type("To, mm", 55)
+    other.click("Move there")
     expect(user.cells("aux left finger")).to_contain_text(re.compile(r"finger[1-9]"))
     other.page.close()
     expect(user.page.get_by_text("Jogging")).to_have_count(0)

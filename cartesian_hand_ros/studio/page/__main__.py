@@ -46,10 +46,10 @@ def main(pipe_fd: int, listener_fd: int) -> None:
         with hand.add_tab("Joints"):
             shell.panels.append(JointsPanel(shell))
         if not watch:
-            with hand.add_tab("Jog"):
-                shell.panels.append(JogPanel(shell))
             with work.add_tab("Tasks"):
                 shell.panels.append(TasksPanel(shell))
+            with work.add_tab("Jog"):
+                shell.panels.append(JogPanel(shell))
         with work.add_tab("Tune"):
             shell.panels.append(stack.enter_context(closing(TunePanel(shell))))
         with work.add_tab("Timeline"):

@@ -54,7 +54,13 @@ class Draft:
         self._splice(self.selected + 1, 0, [new], 1)
 
     def delete(self) -> None:
-        self._splice(self.selected, 1, [], 0)
+        """Rows that started with this one stay a step of their own, and so start no earlier."""
+        match self.timeline.rows[self.selected : self.selected + 2]:
+            case (first, second) if second.together and not first.together:
+                heir = _changed(second, together=False, label=first.label)
+                self._splice(self.selected, 2, [heir], 0)
+            case _:
+                self._splice(self.selected, 1, [], 0)
 
     def move(self, by: int) -> None:
         first = min(self.selected, self.selected + by)

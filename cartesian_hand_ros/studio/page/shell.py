@@ -60,8 +60,8 @@ class Shell:
         return torch.tensor([self.sight.position_mm])
 
     def send(self, order: Order) -> None:
-        """From any thread."""
-        with self._sending:
+        """From any thread. Once the studio is ending, there is nobody to tell."""
+        with self._sending, suppress(OSError):
             self._pipe.send(order)
 
     def say(self, words: str, color: str = markup.GOOD) -> None:

@@ -32,8 +32,11 @@ class TimelinePanel(Panel):
         self._viewed, self._why = "", ""  # a task that is shown in place of the draft
         self._lines: list[compose.Line] = []
 
-        self._table = gui.add_html("")
-        self._picker: Any = gui.add_dropdown("Selected row", [NO_ROWS])
+        # The buttons come before the table, whose changing height would slide this one under
+        # a pointer that is clicking another.
+        self._run = shell.button(
+            "Run to row", self._run_to_row, icon=viser.Icon.PLAYER_PLAY, visible=not shell.watch
+        )
         edits: dict[str, Callable[[], None]] = {
             "Insert": draft.insert,
             "Delete": draft.delete,
@@ -42,9 +45,8 @@ class TimelinePanel(Panel):
             "Undo": draft.undo,
         }
         self._edits = gui.add_button_group("Rows", list(edits))
-        self._run = shell.button(
-            "Run to row", self._run_to_row, icon=viser.Icon.PLAYER_PLAY, visible=not shell.watch
-        )
+        self._picker: Any = gui.add_dropdown("Selected row", [NO_ROWS])
+        self._table = gui.add_html("")
         self._back = shell.button("Back to my timeline", self._leave_task, color="gray")
         self._editing = gui.add_folder("Edit the row")
         with self._editing:
@@ -142,7 +144,7 @@ class TimelinePanel(Panel):
             self._refresh()
             return
         self._draft.load(timeline)
-        self._shell.say(f"Loaded {task}. Undo brings back the rows that were there.")
+        self._shell.say(f"Loaded {task}'s rows, without its goals. Undo brings yours back.")
         self._leave_task()
 
     def _leave_task(self) -> None:
