@@ -56,6 +56,8 @@ class Environment:
             for name in SEARCH_PATHS
         }
         variables["VIRTUAL_ENV"] = str(self.venv)
+        # Packages are compiled on first use, and torch would otherwise be so at every start.
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)
         # Or the wheels would restart every Python process, to set LD_LIBRARY_PATH themselves.
         variables["_ROS_WHEELS_BOOTSTRAP_COMPLETE"] = "1"
         # Sourcing ROS 2 exports SUBNET by itself, so there that value is nobody's choice.

@@ -108,7 +108,7 @@ class Domain:
         """A list that fills with the topic's messages while the domain spins."""
         messages = Messages()
         messages.subscription = self.node.create_subscription(kind, topic, messages.append, qos)
-        self.until(lambda: messages.subscription.get_publisher_count())
+        self.until(messages.subscription.get_publisher_count)
         return messages
 
     def stop_listening(self, messages):

@@ -51,7 +51,6 @@ def address(tmp_path_factory):
         patch.setenv("RAY_worker_register_timeout_seconds", "300")
         patch.setenv("RAY_health_check_failure_threshold", "100")
         # A node gives its agents 15 s to start: on a busy machine, too little to compile them.
-        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         subprocess.run([sys.executable, "-c", "import ray.dashboard.agent"], check=True)
         cluster = Cluster()
         try:

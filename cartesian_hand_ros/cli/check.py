@@ -47,6 +47,7 @@ def check(file: Path, /, scene: str | None = None, hand: str | None = None) -> i
             station = open_station(scene=scene or job.scene, hand=hand)
             plan(job, station.rig(), services=True)
         assert station.scene
-        kind = f"{'a flow' if job.document else 'a task'} that can run in the scene {station.scene.name}"
+        what = "a flow" if job.document else "a task"
+        kind = f"{what} that can run in the scene {station.scene.name}"
     print(f"{file}: {kind}")
     return 0
