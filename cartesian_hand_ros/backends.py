@@ -67,6 +67,7 @@ def run(
     device: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     benchmark: bool = False,
+    most_seconds: float | None = None,
     from_snapshot: Path | str | None = None,
     task_observer: Observer | None = None,
     debugger: Debugger | None = None,
@@ -97,7 +98,6 @@ def run(
             device=device,
         )
         with closing(station.hand), making_tensors_like(station.guard.state.contact):
-            running = Run(
-                plan(job, station.rig(), benchmark=benchmark), task_observer, debugger, resume
-            )
+            planned = plan(job, station.rig(), benchmark=benchmark)
+            running = Run(planned, task_observer, debugger, resume, most_seconds)
             return station.execute(running, on_tick and (lambda run: on_tick(run, station)))

@@ -46,6 +46,13 @@ def test_a_flow_is_judged_by_its_benchmark_goals_and_a_failure_replays(capsys, h
     assert page.read_text() == html
 
 
+def test_an_episode_that_ran_out_of_time_replays(capsys):
+    found = evaluate("pinch", episodes=1, most_seconds=0.31)
+    [episode] = found.episodes
+    assert main([*shlex.split(found.replay(episode))[1:], "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["reason"] == episode.reason
+
+
 def test_results_do_not_depend_on_the_chunks():
     grips, shares = torch.linspace(0.1, 0.25, 7), []
     options = {"episodes": 7, "overrides": {"grip": grips}}

@@ -24,11 +24,13 @@ def test_an_interrupted_study_resumes_and_saves_a_variant_that_is_better(capsys,
 
     with pytest.raises(KeyboardInterrupt):
         tune("pinch", on_progress=interrupt, **SMALL)
-    assert main(["tune", "pinch", "--save-as", "quick", "--json", *WORDS]) == 0
+    assert main(["tune", "pinch", "--json", *WORDS]) == 0
     out, err = capsys.readouterr()
-    found = json.loads(out)
-    assert found["resumed_episodes"] > 15
+    assert json.loads(out)["resumed_episodes"] > 15
     assert "one field at a time" not in err
+    assert main(["tune", "pinch", "--save-as", "quick", "--json", *WORDS]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["resumed_episodes"] == found["episodes"]
     assert not list((home / "studies").iterdir())
 
     assert found["no_difference"] == ["unused"]
@@ -49,7 +51,9 @@ def test_nothing_is_saved_where_nothing_is_better(capsys, home, write):
     write("tasks/pinch.py", PINCH.replace("    rows = [", fussy))
     words = ["tune", "pinch", "--save-as", "same", "--fields", "unused", "--set", "wait_s=0.1"]
     assert main([*words, *WORDS]) == 1
-    assert "Nothing was found that is really better" in capsys.readouterr().out
+    out = capsys.readouterr().out
+    assert "Nothing was found that is really better" in out
+    assert "also for the defaults: wait_s=0.1" in out
     assert not (home / "tasks/same.py").exists()
 
 
@@ -69,6 +73,8 @@ def test_a_study_of_a_task_that_has_changed_starts_afresh(write):
 
     assert [first_stage(), first_stage()] == ["trying the defaults", "one field at a time"]
     write("tasks/pinch.py", PINCH.replace("4000", "3000"))
+    assert first_stage() == "trying the defaults"
+    write("tasks/rows.py", "SPEED = 1")  # which the task could import
     assert first_stage() == "trying the defaults"
 
 

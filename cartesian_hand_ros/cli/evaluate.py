@@ -2,6 +2,7 @@
 
 import json as jsonlib
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from ..errors import HandError
 from ..home import save
 from ..results import Progress
 from ._display import Display
-from ._options import Settings, parse
+from ._options import Settings, SimulationOptions, parse
 
 if TYPE_CHECKING:
     from ..evaluate import Evaluation
@@ -24,18 +25,12 @@ def main(args: list[str]) -> int:
 def evaluate(
     task: str,
     /,
+    simulation: SimulationOptions,
     episodes: int = 100,
-    backend: str = "mujoco",
-    scene: str | None = None,
-    hand: str | None = None,
     seed: int = 0,
-    control_hz: float | None = None,
-    device: str | None = None,
     settings: Settings = (),
     report: Path | None = None,
     overwrite: bool = False,
-    ray: str | None = None,
-    batch: int | None = None,
     time_limit: float = 600.0,
     min_success: float = 0.0,
     json: bool = False,
@@ -45,17 +40,10 @@ def evaluate(
     Args:
         task: A task or a flow, by name or file.
         episodes: How many draws.
-        backend: mujoco, or warp.
-        scene: By name or file. By default, the task's own.
-        hand: The hand to simulate.
         seed: That of the first episode; the others count up from it.
-        control_hz: Control ticks a second. By default, the hand's own.
-        device: Where warp runs: cpu or cuda. By default a GPU, if there is one.
         settings: Change a field of the task's Config. Repeatable.
         report: Write one self-contained HTML page here.
         overwrite: Replace that file, if it exists.
-        ray: Spread the work over the Ray cluster at this address, or over a new one: local.
-        batch: The most episodes to simulate together. It changes no result.
         time_limit: Seconds of task time after which an episode fails.
         min_success: Exit with 1 if a smaller share succeeds, from 0 to 1.
         json: Print the result as one JSON object.
@@ -76,15 +64,9 @@ def evaluate(
             episodes=episodes,
             seed=seed,
             overrides=parse_overrides(settings),
-            scene=scene,
-            hand=hand,
-            control_hz=control_hz,
-            backend=backend,
-            device=device,
-            ray=ray,
-            batch=batch,
             most_seconds=time_limit,
             on_progress=lambda share: display.show(_in_tenths(task, share, episodes)),
+            **asdict(simulation),
         )
     print(jsonlib.dumps(evaluation.summary()) if json else _described(evaluation))
     if report:

@@ -38,6 +38,7 @@ def run(
     settings: Settings = (),
     from_snapshot: Path | None = None,
     benchmark: bool = False,
+    time_limit: float | None = None,
     debug: bool = False,
     plot: Path | None = None,
     video: Path | None = None,
@@ -59,6 +60,7 @@ def run(
         settings: Change a field of the task's Config. Repeatable.
         from_snapshot: Resume a flow from a snapshot that one of its actions saved.
         benchmark: Also judge the flow's benchmark.goals, as evaluate does.
+        time_limit: Seconds of task time after which the run fails.
         debug: When the flow fails, offer to retry, skip, jump or abort.
         plot: Save each joint's goal, position and effort over time, as .png, .svg or .pdf.
         video: Save a video of the simulation, as .gif or, with ffmpeg, .mp4.
@@ -122,6 +124,7 @@ def run(
                 device=device,
                 overrides=overrides,
                 benchmark=benchmark,
+                most_seconds=time_limit,
                 from_snapshot=from_snapshot,
                 task_observer=tell,
                 debugger=consult if debug else None,

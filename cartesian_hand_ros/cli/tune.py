@@ -1,11 +1,12 @@
 """`cartesian-hand tune`."""
 
 import json as jsonlib
+from dataclasses import asdict
 
 from ..errors import HandError
 from ..results import Progress
 from ._display import Display
-from ._options import Settings, parse
+from ._options import Settings, SimulationOptions, parse
 
 
 def main(args: list[str]) -> int:
@@ -15,21 +16,15 @@ def main(args: list[str]) -> int:
 def tune(
     task: str,
     /,
+    simulation: SimulationOptions,
     save_as: str | None = None,
     overwrite: bool = False,
     fields: tuple[str, ...] = (),
     trials: int = 72,
     episodes: int = 12,
     confirm: int = 256,
-    backend: str = "mujoco",
-    scene: str | None = None,
-    hand: str | None = None,
     seed: int = 0,
-    control_hz: float | None = None,
-    device: str | None = None,
     settings: Settings = (),
-    ray: str | None = None,
-    batch: int | None = None,
     json: bool = False,
 ) -> int:
     """Search a task's tune ranges in simulation. The same command resumes an interrupted study.
@@ -44,15 +39,8 @@ def tune(
         trials: How many candidates Optuna proposes, after each field has been tried alone.
         episodes: Random draws for each candidate.
         confirm: Unseen draws on which the winner must beat the defaults.
-        backend: mujoco, or warp.
-        scene: By name or file. By default, the task's own.
-        hand: The hand to simulate.
         seed: Of the search, and of its first draw.
-        control_hz: Control ticks a second. By default, the hand's own.
-        device: Where warp runs: cpu or cuda. By default a GPU, if there is one.
         settings: Hold a field at this value. Repeatable.
-        ray: Spread the work over the Ray cluster at this address, or over a new one: local.
-        batch: The most episodes to simulate together. It changes no result.
         json: Print the result as one JSON object.
     """
     import torch
@@ -77,14 +65,9 @@ def tune(
             confirm=confirm,
             seed=seed,
             overrides=overrides,
-            scene=scene,
-            hand=hand,
-            control_hz=control_hz,
-            backend=backend,
-            device=device,
-            ray=ray,
-            batch=batch,
+            keep_study=save_as is None,
             on_progress=lambda stage, share: display.show(Progress(base, stage, share)),
+            **asdict(simulation),
         )
     evidence, saved = tuning.evidence(), None
     if not json:
@@ -92,7 +75,8 @@ def tune(
     if save_as and tuning.gain:
         values = overrides | tuning.changes
         saved = str(compose.save_variant(save_as, base, values, evidence, overwrite))
-    display.say(f"saved {saved}" if saved else "nothing was saved")
+    hint = "; to save it, add --save-as NAME, which reuses this study" if tuning.gain else ""
+    display.say(f"saved {saved}" if saved else f"nothing was saved{hint}")
     if json:
         print(jsonlib.dumps(tuning.summary() | {"saved": saved}))
     return 0 if tuning.gain else 1

@@ -50,13 +50,13 @@ def evaluate(
     setup = Setup.of(task, scene, hand, control_hz, Engine(backend, device))
     settings = per_env(overrides or {}, episodes, torch.device("cpu"))
     everything = Chunk(range(seed, seed + episodes), settings, most_seconds)
-    verified = bool((planned := setup.plan(next(everything.split(1)).overrides)).goals)
+    planned = setup.plan(next(everything.split(1)).overrides)
+    verified = bool(planned.goals or planned.benchmark)
     with open_player(setup, ray, batch) as player:
         began = time.monotonic()
         played = player.play([everything], on_progress or (lambda _: None))
         wall_seconds = time.monotonic() - began
-    verified |= bool(planned.benchmark)
-    return Evaluation(played, player.setup, settings, verified, wall_seconds)
+    return Evaluation(played, player.setup, settings, verified, wall_seconds, most_seconds)
 
 
 @contextmanager

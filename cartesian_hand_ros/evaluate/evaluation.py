@@ -1,5 +1,6 @@
 """What an evaluation found."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -53,6 +54,7 @@ class Evaluation:
     overrides: Mapping[str, Any]
     verified: bool = True
     wall_seconds: float = 0.0
+    most_seconds: float = math.inf
 
     @property
     def successes(self) -> int:
@@ -106,7 +108,9 @@ class Evaluation:
             name: value[index].item() if isinstance(value, Tensor) else value
             for name, value in self.overrides.items()
         }
-        return self.setup.command(episode.seed, settings)
+        command = self.setup.command(episode.seed, settings)
+        ran_out = episode.seconds + 1 / self.setup.hand.control_hz >= self.most_seconds
+        return f"{command} --time-limit {self.most_seconds}" if ran_out else command
 
     def summary(self) -> dict[str, Any]:
         return {

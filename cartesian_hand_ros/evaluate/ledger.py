@@ -3,10 +3,12 @@ and finding here what it had already played."""
 
 import hashlib
 import json
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import mujoco
 import torch
 from pydantic import BaseModel, ValidationError
 
@@ -100,8 +102,10 @@ def _fingerprint(setup: Setup, fixed: Mapping[str, Any]) -> str:
         names = [action.stereotype for action in job.from_scratch().flow.task.actions]
         lineages = (tasks.module(base) for name in names for base in tasks.lineage(name))
         sources = [Path(str(module.__file__)) for module in lineages]
-    helpers = (path for source in sources for path in sorted(source.parent.glob("_*.py")))
+    # A task may import any file beside it, and a compiled object has its meshes and includes.
+    folders = [*(source.parent for source in sources), home() / "goals"]
+    code = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
     shapes = (item.mjcf.file for item in setup.scene.objects.values() if item.mjcf)
-    paths = [*sources, *helpers, *shapes, *sorted((home() / "goals").glob("*.py"))]
-    content = b"".join([repr(about).encode(), *(path.read_bytes() for path in paths)])
+    models = (pickle.dumps(mujoco.MjSpec.from_file(str(file)).compile()) for file in shapes)
+    content = b"".join([repr(about).encode(), *code, *models])
     return hashlib.sha256(content).hexdigest()[:16]

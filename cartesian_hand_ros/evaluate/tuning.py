@@ -76,8 +76,9 @@ class Tuning:
             "",
             (
                 f"These figures are simulated ({setup.engine.backend}, scene {setup.scene.name}, "
-                f"hand {setup.hand.name}); nothing here has run on a physical hand. They are for "
-                f"seeds {episodes[0].seed} to {episodes[-1].seed}, which the search never saw."
+                f"hand {setup.hand.name} at {setup.hand.control_hz:g} Hz); nothing here has run on "
+                f"a physical hand. They are for seeds {episodes[0].seed} to {episodes[-1].seed}, "
+                "which the search never saw."
             ),
             "",
         ]
@@ -88,6 +89,8 @@ class Tuning:
                 f"{name}: {found.headline()},",
                 f"  in {found.mean_seconds:.1f} s, with a peak force of {found.mean_force_n:.0f} N",
             ]
+        if held := [f"{name}={value}" for name, value in self.before.overrides.items()]:
+            lines.append(f"Held throughout, also for the defaults: {', '.join(held)}")
         lines.append("")
         for name, value in self.changes.items():
             lines.append(f"{name}: {self.knobs[name].default:g} -> {value:g}")
@@ -126,12 +129,14 @@ def tune(
     device: str | None = None,
     ray: str | None = None,
     batch: int | None = None,
+    keep_study: bool = False,
     on_progress: Callable[[str, float], None] = lambda _, __: None,
 ) -> Tuning:
     """Optuna gets `trials` of `episodes` each, and the winner is judged on `confirm` more.
 
     `overrides` are held fixed. `on_progress` is given the stage and its share done. If it raises,
-    or the process ends, the same call carries on from there.
+    or the process ends, the same call carries on from there. With `keep_study`, it also finds a
+    finished study, and simulates nothing again.
     """
     check_range("trials", trials, 0, 10_000)
     check_range("episodes", episodes, 1, 1000)
@@ -156,7 +161,8 @@ def tune(
             ledger.play(f"confirming the {name}", [candidate], unseen, MOST_SECONDS)
             for name, candidate in (("defaults", {}), ("winner", winner))
         )
-    ledger.path.unlink(missing_ok=True)
+    if not keep_study:
+        ledger.path.unlink(missing_ok=True)
     return Tuning(knobs, winner, indifferent, before, after, ledger.episodes, ledger.resumed)
 
 

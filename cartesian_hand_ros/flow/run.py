@@ -10,6 +10,7 @@ import torch
 
 from ..actions import Stage
 from ..config import N_DOF
+from ..errors import HandError
 from ..goals import Goal
 from ..guard import halted
 from ..hand import HandState
@@ -55,6 +56,8 @@ class Run:
         resume: Snapshot | None = None,
         most_seconds: float | None = None,
     ) -> None:
+        if most_seconds is not None and not 0 < most_seconds < math.inf:
+            raise HandError(f"the time limit must be above 0 s, got {most_seconds}")
         self._plan, self._resume = plan, resume
         self._observer, self._debugger = task_observer, debugger
         self._most_ticks = most_seconds and math.ceil(most_seconds * plan.rig.hand.control_hz)

@@ -1,6 +1,5 @@
 """A task, a flow or a policy, run to its end in N simulations."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -86,8 +85,6 @@ def run(
     task's `build`. An override may be an [N] tensor. `goals` are judged at the end, as are a
     flow's benchmark goals. No snapshots or measurements are saved to files.
     """
-    if not 0 < most_seconds < math.inf:
-        raise HandError(f"the time limit must be above 0 s, got {most_seconds}")
     engine = engine or Engine()
 
     def execute(station: Station, make_plan: Callable[[Rig], Plan]) -> Results:

@@ -62,6 +62,7 @@ class Environment:
         """Put the envs that are true in the [N] `mask`, by default all, back at their start."""
         if mask is not None and mask.dtype != torch.bool:
             raise HandError(f"a mask of envs is of dtype torch.bool, not {mask.dtype}")
+        mask = None if mask is None else mask.to(self._elapsed.device)
         snapshot, orders = self._start
         self._world.restore(snapshot, mask)
         self._guard.rewind(orders, mask)
