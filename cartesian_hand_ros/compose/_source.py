@@ -61,7 +61,8 @@ def docstring(text: str) -> str:
     body = f" {body}" if body.startswith('"') else body
     if len(lines) > 1:
         return f'"""{body}\n"""'
-    return f'"""{body} """' if body.endswith('"') else f'"""{body}"""'
+    ends_in_bare_quote = body.endswith('"') and not body.endswith('""\\"')
+    return f'"""{body} """' if ends_in_bare_quote else f'"""{body}"""'
 
 
 def indented(source: str) -> str:

@@ -13,6 +13,8 @@ from .units import NANOSECONDS, to_nanoseconds
 from .waiting import NEWEST
 
 LISTENING_S = 1.0  # time to discover a clock that is already running
+# A namespace suggests company, and DDS repeats a missed announcement only every 3 s.
+LISTENING_IN_NAMESPACE_S = 7.0
 
 
 class SimClock:
@@ -26,7 +28,7 @@ class SimClock:
         self._offset = self._published = self._heard = self._stamp = 0
         self._in: Subscription | None = None
         self._out: Publisher | None = None
-        self._lead()
+        self._lead(LISTENING_S if node.get_namespace() == "/" else LISTENING_IN_NAMESPACE_S)
 
     @property
     def following(self) -> bool:
@@ -54,12 +56,12 @@ class SimClock:
             self._in = self._node.create_subscription(Clock, "/clock", self._hear, NEWEST)
         elif self.following and not others:
             self._node.destroy_subscription(self._in)
-            self._lead()
+            self._lead(LISTENING_S)
 
-    def _lead(self) -> None:
+    def _lead(self, listening_s: float) -> None:
         self._out = self._node.create_publisher(Clock, "/clock", 10)
         self._in = None
-        self._silent_until = monotonic() + LISTENING_S
+        self._silent_until = monotonic() + listening_s
 
     def _hear(self, message: Clock) -> None:
         self._heard = to_nanoseconds(message.clock)
