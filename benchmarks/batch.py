@@ -23,10 +23,11 @@ ENVS, OTHER_ENVS = 1024, 256
 SAMPLE_TICKS = 7  # a prime, so that it keeps in step with no stroke
 ORIGINAL_STEP_S = 0.0005
 PEAK_MEGABYTES = """
-import resource, sys
+import re, sys
 from cartesian_hand_ros import sim
 sim.run("cap", n_envs=int(sys.argv[1]), seed=0, most_seconds=float(sys.argv[2]))
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)
+# getrusage would give the parent's peak, where that is higher.
+print(int(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0]) * 1024 / 1e6)
 """
 
 
