@@ -1,12 +1,13 @@
 import io
 import json
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 import torch
 from flow_kit import Bench, act, between, box, grasped, on_top, task_of
 
-from cartesian_hand_ros import cli
+from cartesian_hand_ros import backends, cli
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.flow.job import SHIPPED_FLOWS
 from cartesian_hand_ros.results import RetryContext
@@ -314,3 +315,10 @@ def test_check_reports_every_error_at_once(write, capsys):
         assert f"{path}:{number}:" in line
         assert f"{field}: " in line
         assert f"did you mean {nearest}" in line
+
+
+def test_a_flow_and_a_snapshot_of_version_1_still_open_whole():
+    samples = Path(__file__).with_name("samples")
+    [result] = backends.run(samples / "flow_v1.yaml", from_snapshot=samples / "snapshot_v1.npz")
+    assert (result.reason, result.verified, result.seconds) == ("", True, 0.2)
+    assert result.measured["contact_mm"] == pytest.approx(22, abs=0.5)
