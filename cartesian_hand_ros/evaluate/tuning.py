@@ -98,7 +98,7 @@ class Tuning:
         for label, names in (("Made no difference", self.indifferent), ("No gain found", rest)):
             if names:
                 lines.append(f"{label}, so left at their defaults: {', '.join(names)}")
-        return "\n".join(textwrap.fill(line, 96) for line in lines).strip()
+        return "\n".join(textwrap.fill(line, 80) for line in lines).strip()
 
     def summary(self) -> dict[str, Any]:
         return {
