@@ -20,7 +20,6 @@ from cartesian_hand_ros.ros.studio_link import RosLink
 from cartesian_hand_ros.studio import desk, door
 from cartesian_hand_ros.studio.link import LocalLink
 from cartesian_hand_ros.studio.messages import JogTo, Pace, Reset, Start, Torque
-from cartesian_hand_ros.studio.page.draft import Draft
 
 PATIENCE_S = 120
 
@@ -177,35 +176,6 @@ def test_over_ros_it_runs_jogs_previews_and_watches(ros, monkeypatch, tmp_path):
         assert ros.next(msg.HandState, "left/hand/state").stopped
         page.send(Reset("empty"))
         page.until(lambda s: s.setup and '"empty"' in s.setup.scene)
-
-
-def test_a_draft_outlives_the_studio_and_undoes_a_field_at_a_time(home):
-    draft = Draft()
-    draft.insert()
-    for typed in ("a", "ab", "abc"):
-        draft.edit(label=typed)
-    draft.edit(goal=7)
-    with pytest.raises(HandError, match="torque"):
-        draft.edit(torque=1001)
-    (again := Draft()).restore()
-    assert (again.row.label, again.row.goal) == ("abc", 7)
-    draft.undo()
-    draft.undo()
-    assert (draft.row.label, draft.row.goal) == ("", 30)
-    (home / "studio" / "draft.json").write_text('{"version": 2}')
-    with pytest.raises(HandError, match="was moved to"):
-        Draft().restore()
-    assert (home / "studio" / "draft.unreadable.json").read_text() == '{"version": 2}'
-
-
-def test_deleting_a_steps_first_row_does_not_start_the_others_earlier():
-    draft = Draft()
-    draft.load(compose.load_timeline("ready", SIM_HAND, torch.zeros(1, 7)))
-    assert draft.timeline.steps() == [[0], [1, 2, 3]]
-    draft.select(1)
-    draft.delete()
-    assert draft.timeline.steps() == [[0], [1, 2]]
-    assert (draft.row.joints, draft.row.label) == ((Z,), "centre")
 
 
 def test_beyond_loopback_the_address_has_a_token(monkeypatch):

@@ -51,6 +51,35 @@ def test_cap_is_stopped_half_way_and_then_runs_to_success(user):
     user.sees("✓")
 
 
+def test_stop_works_from_a_field_and_over_a_dialog(user):
+    user.tab("Jog")
+    user.field("To, mm").press("Escape")
+    user.click("Resume")
+    user.click("Switch torque off, to pose by hand")
+    user.sees("Are you sure?")
+    user.click("STOP")
+    user.sees("Stopped. Grips are kept.")
+    user.click("Cancel")
+    user.click("Resume")
+    user.sees("Ready")
+
+
+def test_a_flow_shows_the_rows_of_the_action_that_it_is_in(user, served):
+    waits = [{"stereotype": "wait", "name": f"wait_{n}"} for n in range(20)]
+    actions = [wait | {"extra_parameters": {"seconds": 0.02}} for wait in waits]
+    actions.insert(10, {"stereotype": "cap", "name": "twist", "extra_parameters": {"cycles": 0}})
+    (served.home / "flows").mkdir()
+    flow = {"scene": "bottle", "task": {"name": "long", "actions": actions}}
+    (served.home / "flows/long.yaml").write_text(json.dumps(flow))
+    user.click("long")
+    user.sees("Measured: radius")
+    user.click("STOP")
+    user.sees("long failed")
+    marked = user.page.locator("tr[aria-current]").filter(has_text="▶")
+    expect(marked).to_contain_text("\N{EM SPACE}")
+    user.click("Resume")
+
+
 def test_a_task_is_tuned_tried_and_saved_as_a_variant(user, served):
     user.tab("Tune")
     user.choose("Task", "base_grasp")

@@ -1,7 +1,7 @@
 """What passes between the page's process and the one that holds the hand. All is plain data."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -30,6 +30,11 @@ class Start:
     def job(self) -> Iterator[Job]:
         with open_job(self.task, self.overrides) as job:
             yield job.from_scratch() if self.scene else job
+
+    def including(self) -> AbstractContextManager[None]:
+        """In this block, a task that was given as a file goes by its name."""
+        path = Path(self.task)
+        return tasks.including(path) if path.suffix == ".py" else nullcontext()
 
     def goes_by_name(self) -> bool:
         """An executor cannot be asked for a file, a part of a task, or a task with its lead-up."""

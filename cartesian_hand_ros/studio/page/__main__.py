@@ -14,6 +14,7 @@ from .joints import JointsPanel
 from .progress import ProgressPanel
 from .shell import Shell
 from .status import StatusPanel
+from .stop import add_stop
 from .tasks import TasksPanel
 from .timeline import TimelinePanel
 from .tune import TunePanel
@@ -37,9 +38,8 @@ def main(pipe_fd: int, listener_fd: int) -> None:
         run.dock_right()
         hand.dock_below(run)
         run.set_width(390)
-        # On its own, the stop button can be neither scrolled away nor left behind a tab.
-        # It is at the bottom, because viser's own notices cover the top.
-        gui.main_panel.float(x=12, y=-12, width=330)
+        gui.main_panel.float(x=12, y=-72, width=330)  # viser's own notices cover the top
+        add_stop(shell)
         shell.panels += [View(shell), StatusPanel(shell)]
         with run.add_tab("Progress"):
             shell.panels.append(ProgressPanel(shell))
@@ -53,7 +53,7 @@ def main(pipe_fd: int, listener_fd: int) -> None:
         with work.add_tab("Tune"):
             shell.panels.append(stack.enter_context(closing(TunePanel(shell))))
         with work.add_tab("Timeline"):
-            shell.panels.append(TimelinePanel(shell))
+            shell.panels.append(stack.enter_context(closing(TimelinePanel(shell))))
         shell.serve()
 
 

@@ -1,8 +1,11 @@
 """The timeline being edited, with its undo history. It is kept in the user's folder."""
 
 from collections import deque
+from contextlib import ExitStack, suppress
+from itertools import count
 from typing import Any
 
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from ...compose import Row, Timeline
@@ -20,19 +23,30 @@ class Draft:
         self._path = home() / "studio" / "draft.json"
         self._past: deque[tuple[Timeline, int]] = deque(maxlen=MOST_UNDONE)
         self._editing: object = None
+        self._held = ExitStack()
 
     @property
     def row(self) -> Row | None:
         return self.timeline.rows[self.selected] if self.timeline.rows else None
 
     def restore(self) -> None:
+        """Studios that run at once take a file each, so that none overwrites another's rows."""
+        for number in count(2):
+            with suppress(Timeout):
+                self._held.enter_context(FileLock(self._path.with_suffix(".lock"), timeout=0))
+                break
+            self._path = self._path.with_stem(f"draft-{number}")
         if not self._path.exists():
             return
         try:
             self.timeline = Timeline.model_validate_json(self._path.read_bytes())
-        except ValidationError:
-            aside = self._path.replace(self._path.with_suffix(".unreadable.json"))
-            raise HandError(f"the last draft cannot be read, and was moved to {aside}") from None
+        except ValidationError as error:
+            names = (self._path.with_suffix(f".unreadable-{n}.json") for n in count(1))
+            aside = self._path.replace(next(name for name in names if not name.exists()))
+            raise HandError(f"the last draft was moved to {aside}: {_first(error)}") from None
+
+    def close(self) -> None:
+        self._held.close()
 
     def select(self, index: int) -> None:
         self.selected, self._editing = max(0, min(index, len(self.timeline.rows) - 1)), None
@@ -73,9 +87,9 @@ class Draft:
             self.select(selected)
             self._keep()
 
-    def _splice(self, at: int, count: int, new: list[Row], by: int, editing: object = None) -> None:
+    def _splice(self, at: int, old: int, new: list[Row], by: int, editing: object = None) -> None:
         rows = self.timeline.rows
-        changed = _changed(self.timeline, rows=(*rows[:at], *new, *rows[at + count :]))
+        changed = _changed(self.timeline, rows=(*rows[:at], *new, *rows[at + old :]))
         self._become(changed, self.selected + by, editing and ("row", editing))
 
     def _become(self, timeline: Timeline, selected: int, editing: object = None) -> None:
@@ -96,5 +110,9 @@ def _changed(model: Any, **fields: Any) -> Any:
     try:
         return model.model_validate(dict(model) | fields)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise HandError(f"{problem['loc'][-1]}: {problem['msg']}") from None
+        raise HandError(_first(error)) from None
+
+
+def _first(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return ": ".join(map(str, [*problem["loc"][-1:], problem["msg"]]))

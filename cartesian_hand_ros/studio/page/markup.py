@@ -27,11 +27,12 @@ def table(rows: Iterable[str]) -> str:
     return f'<table style="{style}">{"".join(rows)}</table>'
 
 
-def window(rows: Sequence[str], at: int, most: int) -> str:
-    """A table of at most that many rows round row `at`, which so stays in view."""
+def window(rows: Sequence[Sequence[str]], at: int, most: int) -> str:
+    """A table of at most that many rows round row `at`, which is marked."""
     first = max(0, min(at - most // 2, len(rows) - most))
     span = f"rows {first + 1} to {first + most} of {len(rows)}" if len(rows) > most else ""
-    return table(rows[first : first + most]) + text(span, FAINT)
+    shown = enumerate(rows[first : first + most], first)
+    return table(row(cells, marked=index == at) for index, cells in shown) + text(span, FAINT)
 
 
 def block(*parts: str) -> str:

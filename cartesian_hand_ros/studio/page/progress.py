@@ -1,11 +1,11 @@
 """The latest run: its rows, measurements and retries, and then how it ended."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-from ... import tasks
 from ...compose import Line, outline
 from ...errors import HandError
+from ...flow.schema import ActionConfig
 from ...results import Progress, RunResult
 from ..messages import Activity, Sight, Start
 from . import markup
@@ -13,13 +13,6 @@ from .shell import Panel, Shell
 
 MOST_ROWS_SHOWN = 9
 INDENT = "\N{EM SPACE}"
-
-
-class Entry(NamedTuple):
-    """One of an action's rows or, with no `line`, the action itself."""
-
-    action: str
-    line: Line | None
 
 
 class ProgressPanel(Panel):
@@ -36,14 +29,13 @@ class ProgressPanel(Panel):
             visible=False,
             hint="Ends a row that waits for the outside signal. A probe takes it for contact.",
         )
-        self._number = -1
-        self._entries: list[Entry] = []
+        self._number, self._opened = -1, -1
+        self._actions: list[ActionConfig] = []
+        self._lines: list[Line] = []  # of the opened action alone, since a flow may have thousands
 
     def show(self, sight: Sight) -> None:
         if not (activity := sight.activity):
             return
-        if activity.number != self._number:
-            self._number, self._entries = activity.number, self._list(activity)
         result, progress = activity.result, activity.progress
         measured = ", ".join(f"{name} {value:.2f}" for name, value in activity.measured.items())
         self._heading.content = markup.block(
@@ -54,54 +46,54 @@ class ProgressPanel(Panel):
         self._bar.visible = not result
         self._bar.value = round(100 * progress.progress) if progress else 0
         self._signal.visible = not (result or self._shell.watch)
-        at = self._current(progress) if progress else -1
-        if result and result.success:
-            at = -1
-        rows = [_row(entry, index == at) for index, entry in enumerate(self._entries)]
-        self._rows.content = markup.block(markup.window(rows, at, MOST_ROWS_SHOWN))
+        self._rows.content = markup.block(self._table(activity))
 
-    def _list(self, activity: Activity) -> list[Entry]:
-        shell, entries = self._shell, []
-        start = activity.start or Start(activity.name)
-        with suppress(HandError), start.job() as job:
-            actions = job.flow.task.actions
-            for action in actions:
-                lines: list[Line] = []
-                if (name := action.stereotype) in tasks.names():
-                    with suppress(HandError):
-                        settings = action.extra_parameters
-                        lines = outline(name, shell.setup.hand, shell.here_mm, settings)
-                if action is actions[-1] and start.until_row is not None:
-                    lines = lines[: start.until_row + 1]
-                if len(actions) > 1 or not lines:
-                    entries.append(Entry(action.name, None))
-                    lines = [line._replace(depth=line.depth + 1) for line in lines]
-                entries += [Entry(action.name, line) for line in lines]
-        return entries
+    def _table(self, activity: Activity) -> str:
+        start, progress = activity.start or Start(activity.name), activity.progress
+        if activity.number != self._number:
+            self._number, self._opened, self._actions = activity.number, -1, []
+            with suppress(HandError), start.job() as job:
+                self._actions = job.flow.task.actions
+        names = [action.name for action in self._actions]
+        if not names:
+            return ""
+        begun = progress is not None and progress.action in names
+        index = names.index(progress.action) if progress and begun else max(self._opened, 0)
+        if index != self._opened:
+            self._opened, self._lines = index, self._outline(start, index)
+        rows = [["", *line_cells(line)] for line in self._lines]
+        at = _current(self._lines, progress, len(names), index) if progress else 0
+        if len(names) > 1 or not rows:
+            inner = [["", INDENT + name, joints] for _, name, joints in rows]
+            rows = [["", name, ""] for name in names]
+            rows[index + 1 : index + 1] = inner
+            at += index + bool(inner)
+        if not begun or (activity.result and activity.result.success):
+            return markup.window(rows, -1, MOST_ROWS_SHOWN)
+        rows[at][0] = "▶"
+        return markup.window(rows, at, MOST_ROWS_SHOWN)
 
-    def _current(self, progress: Progress) -> int:
-        """Feedback names the row. Of those that share a name, it is the last one begun."""
-        actions = list(dict.fromkeys(entry.action for entry in self._entries))
-        if progress.action not in actions:
-            return -1
-        share = progress.progress * len(actions) - actions.index(progress.action)
-        own = [(i, line) for i, (name, line) in enumerate(self._entries) if name == progress.action]
-        named = [
-            (index, line)
-            for index, line in own
-            if line and f"{progress.row}: ".startswith(f"{line.name}: ")
-        ]
-        begun = [index for index, line in named if line.progress <= share + 1e-6]
-        return begun[-1] if begun else (named or own)[0][0]
+    def _outline(self, start: Start, index: int) -> list[Line]:
+        """Empty for an action that is not a task."""
+        shell, action, lines = self._shell, self._actions[index], []
+        with suppress(HandError), start.including():
+            settings = action.extra_parameters
+            lines = outline(action.stereotype, shell.setup.hand, shell.here_mm, settings)
+        if action is self._actions[-1] and start.until_row is not None:
+            return lines[: start.until_row + 1]
+        return lines
+
+
+def _current(lines: list[Line], progress: Progress, actions: int, index: int) -> int:
+    """Feedback names the row. Of those that share a name, it is the last one begun."""
+    share = progress.progress * actions - index
+    named = [i for i, line in enumerate(lines) if f"{progress.row}: ".startswith(f"{line.name}: ")]
+    begun = [i for i in named if lines[i].progress <= share + 1e-6]
+    return begun[-1] if begun else next(iter(named), 0)
 
 
 def line_cells(line: Line) -> list[str]:
     return [INDENT * line.depth + line.name, line.joints]
-
-
-def _row(entry: Entry, marked: bool) -> str:
-    cells = line_cells(entry.line) if entry.line else [entry.action, ""]
-    return markup.row(["▶" if marked else "", *cells], marked=marked)
 
 
 def _position(activity: Activity) -> str:

@@ -83,7 +83,6 @@ class Shell:
         return handle
 
     def confirm(self, question: str, yes: str, proceed: Callable[[], None]) -> None:
-        """A dialog covers the page, so it has a stop button of its own."""
         answered: list[bool] = []
 
         def answer(agreed: bool) -> None:
@@ -97,15 +96,6 @@ class Shell:
             self.gui.add_html(markup.block(markup.text(question)))
             self.button(yes, lambda: answer(True), color="orange")
             self.button("Cancel", lambda: answer(False), color="gray")
-            self.stop_button()
-
-    def stop_button(self) -> None:
-        button = self.gui.add_button("STOP", color="red", icon=viser.Icon.HAND_STOP)
-        button.on_click(self.stop)
-
-    async def stop(self, _: object) -> None:
-        """Straight from viser's thread, ahead of whatever this one is busy with."""
-        self.send("stop")
 
     def save(self, path: Path, write: Callable[[bool], Path]) -> None:
         """`write` is told whether it may overwrite."""
@@ -155,7 +145,7 @@ class Shell:
             with suppress(Empty):
                 while True:
                     work = self._work.get(timeout=max(0.0, due - monotonic()))
-                    self._attempt(work if found else lambda: None)
+                    self.attempt(work if found else lambda: None)
                     if monotonic() > due:
                         break
 
@@ -174,9 +164,9 @@ class Shell:
 
     def _tell(self, news: Callable[[Panel], None]) -> None:
         for panel in self.panels:
-            self._attempt(lambda: news(panel))  # noqa: B023
+            self.attempt(lambda: news(panel))  # noqa: B023
 
-    def _attempt(self, work: Callable[[], None]) -> None:
+    def attempt(self, work: Callable[[], None]) -> None:
         """The page, and so its stop button, outlives any error."""
         try:
             work()

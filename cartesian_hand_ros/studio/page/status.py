@@ -1,4 +1,4 @@
-"""The stop button, and what the hand is doing."""
+"""What the hand is doing."""
 
 import viser
 
@@ -10,13 +10,11 @@ from .shell import Panel, Shell
 class StatusPanel(Panel):
     def __init__(self, shell: Shell) -> None:
         self._shell, gui = shell, shell.gui
-        gui.add_command("Stop the hand", hotkey="escape").on_trigger(shell.stop)
         waiting = "Waiting for the nodes…" if shell.ros else "Opening the hand…"
         self._lines = gui.add_html(markup.block(markup.text(waiting)))
         self._resume = shell.button(
             "Resume", self._resume_hand, icon=viser.Icon.PLAYER_PLAY, visible=False
         )
-        shell.stop_button()  # last, so that it stays put as the panel grows upwards
 
     def show(self, sight: Sight) -> None:
         shell = self._shell

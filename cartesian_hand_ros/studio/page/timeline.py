@@ -68,10 +68,7 @@ class TimelinePanel(Panel):
         shell.on(self._edits, lambda name: self._then_refresh(edits[name]))
         for field, handle in self._texts.items():
             shell.on(handle, partial(self._describe, field))
-        try:
-            draft.restore()
-        except HandError as error:
-            shell.say(str(error), markup.BAD)
+        shell.attempt(draft.restore)
         self._refresh()
 
     def list_files(self) -> None:
@@ -82,6 +79,10 @@ class TimelinePanel(Panel):
             self._lines and self._lines[0].last is not None if self._viewed else self._draft.row
         )
         self._run.disabled = not (sight.free and runnable)
+
+    def close(self) -> None:
+        self._draft.close()
+        self._scratch.cleanup()
 
     def _then_refresh(self, change: Callable[[], None]) -> None:
         change()
@@ -114,7 +115,7 @@ class TimelinePanel(Panel):
             self._picker.options = options or (NO_ROWS,)
         self._picker.value = self._picker.options[at]
         self._picker.visible = bool(options)
-        listed = [markup.row([str(i + 1), *each], marked=i == at) for i, each in enumerate(cells)]
+        listed = [[str(number), *each] for number, each in enumerate(cells, 1)]
         self._table.content = markup.block(
             markup.text(self._why or ("" if listed else EMPTY), markup.FAINT),
             markup.window(listed, at, MOST_LINES_SHOWN if self._viewed else MOST_ROWS_SHOWN),
