@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 from dataclasses import fields
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -16,6 +17,7 @@ from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.flow.task_action import TaskAction, default_scene
 from cartesian_hand_ros.scene import load_scene
 
+SAMPLES = Path(__file__).with_name("samples")
 HERE = torch.tensor([[40.0, 0, 0, 0, 40, 0, 0]])
 OPEN = Row(joints=(BASE_JAW,), goal=30, torque=200, speed_mm_s=40)
 NASTY = ['"""', "'''", "\\", '\\"', "\n", "\r", "\0", "{x}", "# noqa", "\u202e", "\u0430", " ", "é"]
@@ -90,6 +92,15 @@ def test_rows_survive_saving_and_loading_whatever_text_they_hold(tmp_path):
 
     round_trip()
     assert_ruff_passes(kept)
+
+
+def test_tasks_that_were_saved_as_version_1_run(write):
+    for name in ("timeline_v1", "variant_v1"):
+        write(f"tasks/{name}.py", (SAMPLES / f"{name}.py").read_text())
+        assert backends.run(name)[0].reason == ""
+    drafted = Timeline.model_validate_json((SAMPLES / "draft_v1.json").read_text())
+    assert compose.load_timeline("timeline_v1", SIM_HAND, HERE) == drafted
+    assert tasks.config("variant_v1").approach_torque == 170
 
 
 def test_a_row_can_say_all_that_a_move_can():

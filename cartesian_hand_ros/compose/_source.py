@@ -6,6 +6,7 @@ from collections.abc import Iterable
 INDENT = "    "
 WIDTH = 88  # ruff's default, so that a file is well formatted under that and under ours
 LONGEST_LINE = 100
+HEADER = "# A cartesian_hand task, version 1."
 
 
 def _spelled(character: str) -> str:
@@ -63,6 +64,10 @@ def docstring(text: str) -> str:
         return f'"""{body}\n"""'
     ends_in_bare_quote = body.endswith('"') and not body.endswith('""\\"')
     return f'"""{body} """' if ends_in_bare_quote else f'"""{body}"""'
+
+
+def module(about: str, lines: Iterable[str]) -> str:
+    return "\n".join([HEADER, docstring(about), "", *lines, ""])
 
 
 def indented(source: str) -> str:

@@ -63,16 +63,17 @@ def lines_of(sequence: Sequence) -> list[Line]:
     spans: dict[str, list[int]] = {}
     for index, step in enumerate(steps):
         spans.setdefault(step.title, []).append(index)
-    return [
-        Line(
-            steps[span[0]].row,
-            joint_names(dof for i in span for kind, dof in steps[i].on_entry if kind == "goal"),
-            span[0] / len(steps),
-            sum(other[0] < span[0] < other[-1] for other in spans.values()),
-            span[-1],
+    lines: list[Line] = []
+    loop_ends: list[int] = []
+    for span in spans.values():
+        first, last = span[0], span[-1]
+        loop_ends = [end for end in loop_ends if end > first]
+        moved = (dof for i in span for kind, dof in steps[i].on_entry if kind == "goal")
+        lines.append(
+            Line(steps[first].row, joint_names(moved), first / len(steps), len(loop_ends), last)
         )
-        for span in spans.values()
-    ]
+        loop_ends.append(last)
+    return lines
 
 
 def load_timeline(task: str, hand: HandConfig, start_mm: Tensor) -> Timeline:

@@ -126,8 +126,6 @@ def program_source(timeline: Timeline) -> str:
         imports = _source.bracketed("from ..config import (", constants)
     tunable = any(row.goal or row.torque for row in rows)
     lines = [
-        _source.docstring(timeline.description.strip() or "A fixed program."),
-        "",
         "from dataclasses import dataclass" + (", field" if tunable else ""),
         "",
         imports,
@@ -142,7 +140,7 @@ def program_source(timeline: Timeline) -> str:
         "def build(hand, start_mm, cfg=None, **kwargs):",
         _source.indented("\n".join([*body, "", "return program.build()"])),
     ]
-    return "\n".join(lines) + "\n"
+    return _source.module(timeline.description.strip() or "A fixed program.", lines)
 
 
 def _check(timeline: Timeline) -> None:

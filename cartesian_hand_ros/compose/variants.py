@@ -61,8 +61,6 @@ def _variant_source(task: str, overrides: Mapping[str, Any], docstring: str) -> 
     settings = (f"{name}={_source.literal(value)}" for name, value in values.items())
     arguments = ["hand", "start_mm", "cfg=cfg or Config()", "**kwargs"]
     lines = [
-        _source.docstring(docstring.strip() or f"A variant of {task}."),
-        "",
         "from functools import partial",
         "",
         f"from . import {task}" + (f" as {base}" if base != task else ""),
@@ -74,4 +72,4 @@ def _variant_source(task: str, overrides: Mapping[str, Any], docstring: str) -> 
         "def build(hand, start_mm, cfg=None, **kwargs):",
         _source.indented(_source.bracketed(f"return {base}.build(", arguments, depth=1)),
     ]
-    return "\n".join(lines) + "\n"
+    return _source.module(docstring.strip() or f"A variant of {task}.", lines)
