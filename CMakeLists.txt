@@ -9,7 +9,8 @@ find_package(ament_cmake_python REQUIRED)
 include(cmake/interfaces.cmake)
 
 ament_python_install_package(cartesian_hand_ros SETUP_CFG cmake/entry_points.cfg)
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} OPTIONAL PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(FILES LICENSE DESTINATION share/${PROJECT_NAME})
 
 # torch usually lives in a virtual environment. Executables use the one that was active for the
 # build, or else whichever is active when they start. A shebang cannot hold a space.
@@ -29,5 +30,12 @@ foreach(node ${nodes})
   install_executable(${node} cartesian_hand_ros.ros.${node} lib/${PROJECT_NAME})
 endforeach()
 install_executable(cartesian-hand cartesian_hand_ros.cli bin)
+
+# colcon test tries the installation itself, in simulation. The whole suite is ./run test.
+if(BUILD_TESTING)
+  add_test(NAME cap_over_ros COMMAND "${CMAKE_INSTALL_PREFIX}/bin/cartesian-hand" demo --speed 0)
+  set_property(TEST cap_over_ros PROPERTY ENVIRONMENT
+    ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST "CARTESIAN_HAND_HOME=${PROJECT_BINARY_DIR}/home")
+endif()
 
 ament_package()

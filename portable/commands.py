@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .environment import Environment
+from .environment import LOWEST, Environment
 from .steps import SetupError, set_up
 
 USAGE = """\
@@ -14,6 +14,7 @@ usage: ./run demo [ARG...]    unscrew a simulated bottle's cap through the ROS 2
        ./run test [ARG...]    linters, type checker and tests; arguments go to pytest
        ./run bench [--json]   speed figures against their targets
        ./run COMMAND...       any command, in the environment
+       ./run --lowest ...     the same, with the oldest libraries that pyproject.toml allows
 
 What is missing is set up first, in .run/. Delete that folder to start afresh.
 """
@@ -24,10 +25,15 @@ CHECKS = (
     ["mypy"],
     ["lint-imports", "--no-logo"],
 )
+# One more than there are cores, because tests of real nodes spend much of their time waiting.
+WORKERS = min(len(os.sched_getaffinity(0)) + 1, 6)
 
 
 def main(argv: list[str]) -> int:
     """Become the command in `argv`, or return the exit code that says why not."""
+    inherited = dict(os.environ)
+    if argv[:1] == ["--lowest"]:
+        argv, inherited[LOWEST] = argv[1:], "1"
     if not argv:
         sys.stderr.write(USAGE)
         return 2
@@ -35,9 +41,9 @@ def main(argv: list[str]) -> int:
         sys.stdout.write(USAGE)
         return 0
     try:
-        env = Environment(Path(__file__).resolve().parents[1], os.environ)
+        env = Environment(Path(__file__).resolve().parents[1], inherited)
         set_up(env)
-        return _dispatch(argv, env.root, env.variables())
+        return _dispatch(argv, env)
     except (SetupError, OSError) as error:
         print(f"run: {error}", file=sys.stderr)
         return 2
@@ -45,20 +51,22 @@ def main(argv: list[str]) -> int:
         return 128 + signal.SIGINT
 
 
-def _dispatch(argv: list[str], root: Path, variables: dict[str, str]) -> int:
+def _dispatch(argv: list[str], env: Environment) -> int:
+    variables = env.variables()
     match argv:
         case ["demo", *args]:
             argv = ["cartesian-hand", "demo", *args]
         case ["bench", *args]:
-            os.chdir(root)
+            os.chdir(env.root)
             argv = ["python", "-m", "benchmarks", *args]
         case ["test", *args]:
-            os.chdir(root)
-            failed = [check for check in CHECKS if subprocess.call(check, env=variables)]
+            os.chdir(env.root)
+            checks = () if env.lowest else CHECKS  # Their verdict is for the locked versions.
+            failed = [check for check in checks if subprocess.call(check, env=variables)]
             if failed:
                 print("run: failed:", ", ".join(map(" ".join, failed)), file=sys.stderr)
                 return 1
-            argv = ["pytest", "-n", "2", *args]
+            argv = ["pytest", "-n", str(WORKERS), *args]
 
     # Python ignores these two, and the command would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

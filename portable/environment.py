@@ -7,6 +7,7 @@ from pathlib import Path
 FOLDER = ".run"
 SEARCH_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH")
 DISCOVERY = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+LOWEST = "CARTESIAN_HAND_LOWEST"  # Set by --lowest, so that a nested ./run stays there.
 
 
 class Environment:
@@ -25,7 +26,9 @@ class Environment:
             for name in SEARCH_PATHS
         }
         self.sourced = self.sourced_prefix("rclpy")
-        self.folder = root / FOLDER / ("sourced" if self.sourced else "wheels")
+        self.lowest = LOWEST in inherited
+        name = "sourced" if self.sourced else "wheels"
+        self.folder = root / FOLDER / (f"{name}-lowest" if self.lowest else name)
         self.venv = self.folder / "venv"
         self.python = self.venv / "bin" / "python"
         self.stand_ins = self.folder / "stand_ins"

@@ -26,6 +26,7 @@ BUILD_INPUTS = (
     "action/*.action",
 )
 WHEEL_PYTHONS = ("3.11", "3.12", "3.13")
+JAZZY_PYTHON = "3.12"
 
 Call = Callable[[Sequence[str | Path]], None]
 
@@ -98,6 +99,16 @@ def requirements(root: Path, *, wheels: bool) -> list[str]:
     return [*project["project"]["dependencies"], *extras, *groups["dev"], *ros]
 
 
+def pinned(env: Environment) -> list[str]:
+    """The locked versions. For `--lowest`: each lower bound, and of the lock only ROS."""
+    locked = (env.root / LOCK).read_text().splitlines()[1:]
+    if not env.lowest:
+        return locked
+    bounded = [each for each in requirements(env.root, wheels=False) if ">=" in each]
+    ros = [pin for pin in locked if pin.startswith("ros-")]
+    return [*(each.replace(">=", "==") for each in bounded), *ros]
+
+
 def _redo(env: Environment, step: Step, lock: int) -> None:
     log = step.folder.with_suffix(".log")
 
@@ -131,7 +142,9 @@ def _install_packages(env: Environment, call: Call) -> None:
     shared = ["--system-site-packages"] if env.sourced else []
     call([_find_python(env), "-m", "venv", *shared, env.venv])
     wanted = requirements(env.root, wheels=not env.sourced)
-    call([env.python, "-m", "pip", "install", "--no-compile", "-c", env.root / LOCK, *wanted])
+    pins = env.venv / "pins.txt"
+    pins.write_text("\n".join(pinned(env)))
+    call([env.python, "-m", "pip", "install", "--no-compile", "-c", pins, *wanted])
 
     # Scripts find Python on PATH instead of by absolute path, so the checkout can move.
     shebang = re.compile(rb"\A#!(.*/python[\d.]*|/bin/sh\n'''exec' .*\n' ''')\n")
@@ -183,17 +196,18 @@ def _missing_interfaces(env: Environment) -> list[Path]:
 
 def _find_python(env: Environment) -> Path:
     """An interpreter that ROS 2 works with, and that has what building on it takes."""
+    numbers = (JAZZY_PYTHON,) if env.lowest else WHEEL_PYTHONS
     if env.sourced:
         need, probe = "the Python that the sourced ROS 2 was built for", "import rclpy.node"
     else:
-        need = f"Python {WHEEL_PYTHONS[0]} to {WHEEL_PYTHONS[-1]}, or a sourced ROS 2"
-        probe = f"import sysconfig; assert sysconfig.get_python_version() in {WHEEL_PYTHONS}"
+        need = f"Python {' or '.join(numbers)} on PATH, or a sourced ROS 2"
+        probe = f"import sysconfig; assert sysconfig.get_python_version() in {numbers}"
 
     def passes(python: Path, code: str) -> bool:
         command = [str(python), "-c", code]
         return not subprocess.run(command, capture_output=True, check=False).returncode
 
-    names = [sys.executable, "/usr/bin/python3", *(f"python{number}" for number in WHEEL_PYTHONS)]
+    names = [sys.executable, "/usr/bin/python3", *(f"python{number}" for number in numbers)]
     found = (Path(path).resolve() for path in map(shutil.which, names) if path)
     python = next((python for python in found if passes(python, probe)), None)
     if python is None:

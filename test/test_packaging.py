@@ -2,45 +2,124 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-import tomllib
+import tarfile
+from importlib.metadata import Distribution, requires
 from pathlib import Path
-from xml.etree import ElementTree
+
+import pytest
+from ament_index_python import get_package_prefix
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
-WITHOUT_ROS = """\
+LIBRARY = "cartesian_hand_ros"
+# The command, in a Python to which every package is missing but those named in argv[1].
+WITH_ONLY = """\
 import sys
+from importlib.metadata import entry_points, packages_distributions
+
+from packaging.utils import canonicalize_name
+
+allowed = sys.argv.pop(1).split()
+for module, owners in packages_distributions().items():
+    if module not in sys.stdlib_module_names and not any(
+        canonicalize_name(owner) in allowed for owner in owners
+    ):
+        sys.modules[module] = None
 sys.modules.update(rclpy=None, cartesian_hand=None)
-import cartesian_hand_ros.cli
-assert cartesian_hand_ros.__file__.startswith(sys.argv[1])
-sys.exit(cartesian_hand_ros.cli.main(sys.argv[2:]))
+sys.exit(entry_points(group="console_scripts")["cartesian-hand"].load()())
 """
 
 
-def test_the_package_that_pip_installs_runs_cap_without_ros(tmp_path):
-    source, site = tmp_path / "source", tmp_path / "site"
-    source.mkdir()
-    parts = ["cartesian_hand_ros", "pyproject.toml", "README.md", "LICENSE"]
-    subprocess.run(["cp", "-r", *parts, source], cwd=ROOT, check=True)
-    install = ["pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", site, source]
-    subprocess.run([sys.executable, "-m", *install], check=True)
+def files(folder):
+    found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return {path.relative_to(folder): path.read_bytes() for path in found if path.is_file()}
+
+
+def pip(*words):
+    offline = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
+    subprocess.run([sys.executable, "-m", "pip", *words, *offline], check=True)
+
+
+def brought_by(requirements, extras=()):
+    """The names of all that pip would install for these requirements."""
+    names = set()
+    for each in map(Requirement, requirements or ()):
+        if not each.marker or any(each.marker.evaluate({"extra": e}) for e in ("", *extras)):
+            names |= {canonicalize_name(each.name), *brought_by(requires(each.name), each.extras)}
+    return names
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The source distribution, unpacked."""
+    folder = tmp_path_factory.mktemp("sdist")
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "sdist", "--directory", folder]
+    subprocess.run(build, cwd=ROOT, check=True)
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+        archive.extractall(folder, filter="data")
+    return next(folder.glob("*/"))
+
+
+@pytest.fixture(scope="module")
+def site(source, tmp_path_factory):
+    """Where pip installed a wheel that was built from the source distribution."""
+    folder = tmp_path_factory.mktemp("wheel")
+    pip("wheel", "--wheel-dir", folder, source)
+    pip("install", "--no-compile", "--target", folder / "site", *folder.glob("*.whl"))
+    return folder / "site"
+
+
+def test_the_wheel_holds_every_file_of_the_library_and_nothing_else(site):
+    assert files(site / LIBRARY).keys() == files(ROOT / LIBRARY).keys()
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"bin", LIBRARY}
+
+
+def test_the_wheel_runs_cap_with_no_ros_and_only_what_it_asks_pip_for(site, tmp_path):
+    [wheel] = Distribution.discover(path=[str(site)])
+    allowed = " ".join(["cartesian-hand", *brought_by(wheel.requires)])
 
     def run(*words):
-        command = [sys.executable, "-c", WITHOUT_ROS, site, *words]
+        command = [sys.executable, "-c", WITH_ONLY, allowed, *words]
         env = os.environ | {"PYTHONPATH": str(site)}
         return subprocess.run(
             command, cwd=tmp_path, env=env, capture_output=True, text=True, check=False
         )
 
-    assert (site / "bin" / "cartesian-hand").exists()
-    assert json.loads(run("run", "cap", "--json").stdout)["verified"]
+    done = run("run", "cap", "--json")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["verified"]
     refusal = run("send", "cap")
     assert (refusal.returncode, "send needs ROS" in refusal.stderr) == (2, True)
 
 
-def test_package_xml_and_the_pip_metadata_agree():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    package = ElementTree.parse(ROOT / "package.xml")
-    for field in ("version", "license", "description"):
-        assert package.findtext(field).rstrip(".") == project[field]
+def test_a_git_url_installs_the_same_as_the_wheel(source, site, tmp_path):
+    repository = shutil.copytree(source, tmp_path / "repository")
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "All"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    pip("install", "--no-compile", "--target", tmp_path / "site", f"git+{repository.as_uri()}")
+    assert files(tmp_path / "site" / LIBRARY) == files(site / LIBRARY)
+
+
+def test_what_colcon_installs_serves_run_task_without_its_sources(ros, tmp_path):
+    # Installing the existing build once more takes a second, where a new build takes minutes.
+    workspace, install = Path(get_package_prefix("cartesian_hand")).parent, tmp_path / "install"
+    build = workspace / "build/cartesian_hand"
+    if not build.is_dir():
+        pytest.skip("needs the build that ./run makes")
+    subprocess.run(["cmake", "--install", build, "--prefix", install], check=True)
+    assert not [path for path in install.rglob("*") if path.is_symlink()]
+    for path, content in files(install).items():
+        assert not [old for old in (build, ROOT / LIBRARY) if bytes(old) in content], path
+
+    env = dict(ros.env)
+    for name in ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH"):
+        entries = [entry for entry in env[name].split(":") if entry != str(ROOT)]
+        env[name] = ":".join(entries).replace(str(workspace), str(tmp_path))
+    demo = [install / "bin/cartesian-hand", "demo", "--speed", "0", "--json"]
+    result = json.loads(subprocess.check_output(demo, cwd=tmp_path, env=env))
+    assert (result["success"], result["verified"]) == (True, True)

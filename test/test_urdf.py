@@ -9,9 +9,9 @@ import mujoco
 import numpy as np
 import pytest
 import xacro as xacro_tool
+import yaml
 import yourdfpy
 from apt_programs import program
-from ruamel.yaml import YAML
 
 from cartesian_hand_ros.cli import main
 from cartesian_hand_ros.config import JOINTS, SIM_HAND
@@ -111,7 +111,8 @@ def test_the_moveit_snippets_name_only_what_the_urdf_has():
     pairs = [{each.get("link1"), each.get("link2")} for each in srdf.iter("disable_collisions")]
     assert set().union(*pairs) == {"tool0", *(f"left_{link.name}" for link in LINKS)}
     assert len(pairs) == 1 + len(LINKS) * (len(LINKS) - 1) // 2
-    manager = YAML().load(CONFIG / "moveit_controllers.yaml")["moveit_simple_controller_manager"]
+    controllers = yaml.safe_load((CONFIG / "moveit_controllers.yaml").read_text())
+    manager = controllers["moveit_simple_controller_manager"]
     assert manager["follow_joint_trajectory"]["joints"] == list(JOINTS)
 
 
