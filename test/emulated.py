@@ -93,7 +93,7 @@ class Bench:
         faults = {}
         with torch.inference_mode():
             for _ in range(round(seconds * self.config.control_hz) if seconds else 1):
-                if not self.hand.bus:
+                if not self.hand.connected:
                     self.emulator.step()
                 faults |= dict.fromkeys(self.guard.tick().reading.faults.values())
         return list(faults)

@@ -5,14 +5,15 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from toy_hand import rails
 
 from cartesian_hand_ros import backends
-from cartesian_hand_ros.config import BASE_JAW, SIM_HAND, Z
+from cartesian_hand_ros.config import BASE_JAW, Z
 from cartesian_hand_ros.flow.job import Job
 from cartesian_hand_ros.flow.plan import plan
 from cartesian_hand_ros.flow.run import Run
 from cartesian_hand_ros.flow.station import CancelledError
-from cartesian_hand_ros.guard import RefusedError
+from cartesian_hand_ros.guard import Guard, RefusedError
 from cartesian_hand_ros.policy import Action
 
 
@@ -24,10 +25,10 @@ ANY = seven(st.floats(width=32) | st.floats(-80, 80, width=32))
 WILD = seven(st.floats(-1e6, 1e6, width=32))
 
 
-@settings(max_examples=25)
+@settings(max_examples=50)
 @given(st.lists(st.tuples(WILD | ANY, WILD, WILD), min_size=1, max_size=4))
 def test_no_command_gets_past_the_limits(commands):
-    guard = backends.open_station(scene="empty").guard
+    guard = Guard(rails())
     lease = guard.claim("test")
     for parts in commands:
         before = guard.state.orders
@@ -38,13 +39,13 @@ def test_no_command_gets_past_the_limits(commands):
                 guard.command(lease, Action(*parts))
             assert guard.tick().orders is before
         orders = guard.tick().orders
-        assert (orders.goal_mm <= SIM_HAND.upper()).all()
+        assert (orders.goal_mm <= guard.hand.config.upper()).all()
         assert ((orders.effort_limit >= 0) & (orders.effort_limit <= 1)).all()
         assert ((orders.max_speed_mm_s > 0) & (orders.max_speed_mm_s < 84)).all()
 
 
 def test_a_wrong_shape_or_a_wrist_that_is_not_there_is_refused():
-    guard = backends.open_station(scene="empty").guard
+    guard = Guard(rails())
     lease, orders = guard.claim("test"), guard.state.orders
     with pytest.raises(RefusedError, match=r"goal_mm .* \[1, 7\], got \[1, 6\]"):
         guard.command(lease, replace(orders, goal_mm=torch.zeros(1, 6)))
@@ -53,12 +54,49 @@ def test_a_wrong_shape_or_a_wrist_that_is_not_there_is_refused():
 
 
 def test_a_released_lease_commands_nothing_even_while_another_is_in_force():
-    guard = backends.open_station(scene="empty").guard
+    guard = Guard(rails())
     old = guard.claim("first")
     guard.release()
     guard.claim("first")
     with pytest.raises(RefusedError, match="too late"):
         guard.command(old, guard.state.orders)
+
+
+def test_a_second_commander_is_refused_with_the_reason():
+    guard = Guard(rails())
+    lease = guard.claim("the first")
+    with pytest.raises(RefusedError, match="busy with the first"):
+        guard.claim("the second")
+    guard.command(lease, guard.state.orders)
+    guard.stop()
+    with pytest.raises(RefusedError, match="too late: the hand was stopped"):
+        guard.command(lease, guard.state.orders)
+    with pytest.raises(RefusedError, match="call hand/resume"):
+        guard.claim("the second")
+    guard.resume()
+    guard.claim("the second")
+
+
+@given(st.lists(WILD | seven(st.floats(-30, 30, width=32)), min_size=1, max_size=6))
+def test_without_a_datum_no_command_passes_the_furthest_position_seen(goals):
+    guard = Guard(rails(zeroed=False))
+    lease, start = guard.claim("test"), guard.state.reading.position_mm
+    for goal in goals:
+        guard.command(lease, Action(goal, torch.full_like(goal, 80), torch.ones_like(goal)))
+        assert (guard.tick().orders.goal_mm <= start).all()
+
+
+@pytest.mark.parametrize("ending", ["release", "stop"])
+def test_a_halt_eases_a_closing_jaw_and_holds_the_others_where_they_are(ending):
+    guard = Guard(rails())
+    goal = torch.tensor([[0.0, 0, 50, 50, 50, 0, 50]])
+    effort = torch.full_like(goal, 0.9)
+    guard.command(guard.claim("test"), Action(goal, torch.full_like(goal, 50), effort))
+    here = guard.tick().reading.position_mm[0].tolist()
+    getattr(guard, ending)()
+    orders = guard.tick().orders
+    assert orders.goal_mm[0].tolist() == pytest.approx([here[BASE_JAW] - 2, *here[1:]])
+    assert orders.effort_limit[0].tolist() == pytest.approx([0.4] + [0.9] * 6)
 
 
 def test_a_halted_grip_holds_and_halting_again_does_not_loosen_it():

@@ -1,13 +1,13 @@
 """The set-up tasks: through physics, and on plain rails for the faults that it does not model."""
 
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_motions import Rails, drive
+from test_manual import example
+from toy_hand import Rails, drive
 
 from cartesian_hand_ros import backends, tasks
 from cartesian_hand_ros.config import (
@@ -33,11 +33,6 @@ from cartesian_hand_ros.sim import Simulation
 
 READY_MM = [42.5, 27.5, 27.5, 25, 42.5, 27.5, 27.5]
 MIDWAY_MM = [20.0] * N_DOF
-
-
-@pytest.fixture(autouse=True)
-def _own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("CARTESIAN_HAND_HOME", str(tmp_path))
 
 
 def perform(name, hand, **changes):
@@ -207,7 +202,7 @@ def test_joint_monkey_opens_the_joints_in_order():
     assert path[-1].max() < 2
 
 
-def test_speed_test_times_each_joint_clear_of_both_ends(tmp_path):
+def test_speed_test_times_each_joint_clear_of_both_ends(home):
     result, path = simulate("speed_test")
     assert result.success, result.reason
     assert result.measured["slow_speed_ratio"] == pytest.approx(1, abs=0.1)
@@ -216,7 +211,7 @@ def test_speed_test_times_each_joint_clear_of_both_ends(tmp_path):
         assert result.measured[f"{name}_mm_s"] == pytest.approx(50, abs=5)
     timed = path[150:] / SIM_HAND.upper()
     assert 0.09 < timed.min() < timed.max() < 0.81
-    assert "z_stage_mm_s" in (tmp_path / "speed.json").read_text()
+    assert "z_stage_mm_s" in (home / "speed.json").read_text()
 
 
 @pytest.mark.parametrize("start_mm", [0, 27, 55])
@@ -248,10 +243,15 @@ def test_defaults_move_every_preset_without_overloading_it(name, config):
     assert (effort <= config.effort_floor().clamp(min=0.4)).all()
 
 
-def test_the_manuals_example_measures_a_bottle(tmp_path):
-    manual = (Path(__file__).parents[1] / "docs" / "programs.md").read_text()
-    (tmp_path / "tasks").mkdir()
-    (tmp_path / "tasks" / "pinch.py").write_text(manual.split("```python\n")[1].split("```")[0])
+def test_the_manuals_builder_moves_what_it_says(write):
+    write("tasks/open_up.py", example("programs.md", "# tasks/open_up.py"))
+    result, path = simulate("open_up", scene="empty")
+    assert result.success, result.reason
+    assert path[-1, [*JAWS, Z]].tolist() == pytest.approx([25, 30, 5], abs=1)
+
+
+def test_the_manuals_example_measures_a_bottle(write):
+    write("tasks/pinch.py", example("programs.md", '"""Measure'))
     results = backends.run("pinch", scene="bottle", n_envs=3, seed=0)
     assert [result.reason for result in results] == [""] * 3
     radii = {result.measured["radius_mm"] for result in results}

@@ -27,9 +27,8 @@ def test_no_order_of_commands_faults_and_power_cycles_derails_a_carriage(seed):
         which = chance.randrange(100, 107)
         share, seconds = chance.choice([0, 0, 0, 0.3]), chance.choice([0, 0.05, 0.5])
         kinds = [f"lose {share}", f"corrupt {share}", f"delay {share}", f"brownout {seconds}"]
-        bench.inject(
-            chance.choice([*kinds, f"unplug {seconds}", f"trip {which}", f"revive {which}"])
-        )
+        kinds += [f"unplug {seconds}", *(f"{what} {which}" for what in ("trip", "revive", "bind"))]
+        bench.inject(chance.choice(kinds))
 
     def move_with_the_power_off():
         bench.inject("brownout 1.6")
@@ -67,6 +66,6 @@ def test_no_order_of_commands_faults_and_power_cycles_derails_a_carriage(seed):
         if (
             bench.reading.zeroed
             and all(servo.steady for servo in bench.hand.servos)
-            and bench.hand.bus
+            and bench.hand.connected
         ):
             assert bench.position == pytest.approx(bench.truth, abs=10)

@@ -2,19 +2,27 @@
 
 import errno
 import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import serial
-from emulated import calibrate, cap_came_off_and_went_back, emulating, on_terminal
+from emulated import Bench, calibrate, cap_came_off_and_went_back, emulating, on_terminal
 
 from cartesian_hand_ros.cli import main
 from cartesian_hand_ros.config import get_hand, load_offsets
-from cartesian_hand_ros.emulator import inject
+from cartesian_hand_ros.emulator import Loopback, inject
 from cartesian_hand_ros.emulator.mechanism import STOPS
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.hardware import open_hand, ports
 from cartesian_hand_ros.hardware import registers as reg
+from cartesian_hand_ros.hardware.serial_hand import SerialHand
+
+MANUAL = Path(__file__).parents[1] / "docs" / "hardware.md"
 
 
 @pytest.fixture
@@ -49,19 +57,59 @@ def refusal(cli, *words):
     return text
 
 
-def test_zero_and_after_a_power_cycle_cap(cli, link):
-    def run(*words):
-        code, text = cli("run", *words, "--backend", "serial", "--json")
-        assert code == 0, text
-        return json.JSONDecoder().raw_decode(text)[0]
+def commands(heading):
+    """The `cartesian-hand` commands in a section of the manual, as their words."""
+    section = MANUAL.read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    return [line.split() for line in re.findall(r"(?m)^ {4,}cartesian-hand (.*)", section)]
 
-    with emulating(link):
-        run("zero", "--set", "hand_is_empty=true")
+
+def test_the_manuals_emulator_is_zeroed_over_a_terminal(link):
+    emulate, zero = (
+        [word.replace("/tmp/hand", str(link)) for word in words]
+        for words in commands("The emulator")
+    )
+    assert emulate[:3] == ["emulate", "--link", str(link)]
+    with emulating(link, *emulate[3:]):
+        assert main(zero) == 0
     assert [offset % 4096 for offset in load_offsets("emulated")] == pytest.approx(STOPS, abs=8)
-    with emulating(link, "--scene", "bottle") as ask:
-        result = run("cap")
-        assert cap_came_off_and_went_back(ask())
-    assert (result["backend"], result["verified"]) == ("serial", False)
+
+
+def test_the_manual_leads_from_a_new_hand_to_a_first_cap(write, monkeypatch, capsys):
+    """In lockstep, which spares the minute and a half that it takes in real time."""
+    benches = [Bench(zeroed=False)]
+    monkeypatch.setattr(ports, "find_port", lambda: "the emulator")
+    monkeypatch.setattr(serial, "Serial", lambda *_, **__: Loopback(benches[-1].emulator))
+    monkeypatch.setattr(SerialHand, "real_time", False)
+    set_id, set_up, status, floors, *empty, cap, release = commands(
+        "From a new hand to a first `cap`"
+    )
+
+    def run(words):
+        code, (out, err) = main(words), capsys.readouterr()
+        assert code == 0, err
+        return out
+
+    memory = benches[0].emulator.servos[4].memory
+    memory.set(reg.ID, 1)
+    memory.set(reg.MAX_ANGLE, 4095)
+    run(set_id)
+    run(set_up)
+    memory.set(reg.ID, 104)  # the emulated hand's IDs do not start at 0
+    assert "needs set-up" not in run(status)
+    write("hands.yaml", run(floors))
+    assert get_hand("emulated").torque_min_to_move == (38,) * 7
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "w") as keys, os.fdopen(terminal) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        print("y", file=keys, flush=True)
+        for words in empty:
+            run(words)
+        benches.append(Bench("bottle", zeroed=False))  # and so the power was off
+        result = json.loads(run([*cap, "--json"]))
+        assert (result["backend"], result["verified"]) == ("serial", False)
+        assert cap_came_off_and_went_back(benches[-1].emulator.status())
+        run(release)
+    assert benches[-1].grip() == 0
 
 
 def test_a_missing_port_and_a_file_that_is_no_port(cli, link):
@@ -142,9 +190,10 @@ def test_status_and_release(cli, emulator, link, write):
     assert not any(emulator.status()["torque"])
 
 
-def test_floors_prints_what_hands_yaml_takes(cli, emulator, write, monkeypatch):
+def test_floors_moves_no_hand_that_is_not_said_to_be_empty(cli):
     assert "--hand-is-empty" in refusal(cli, "servo", "floors")
-    monkeypatch.setattr("cartesian_hand_ros.hardware.floors.TORQUES", (80,))
-    code, text = cli("servo", "floors", "--hand-is-empty")
-    write("hands.yaml", text[: text.index("]") + 1])
-    assert (code, get_hand("emulated").torque_min_to_move) == (0, (100,) * 7)
+
+
+def test_the_bench_tools_start_without_torch():
+    script = "import sys, cartesian_hand_ros.cli.servo; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)

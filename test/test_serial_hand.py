@@ -31,7 +31,7 @@ def test_a_tick_is_one_sync_read_and_one_sync_write():
 
 @pytest.mark.parametrize(("fresh_s", "codes"), [(60, [0x83, 0x82]), (0.0101, [0x82, 0x83, 0x82])])
 def test_a_fast_loop_asks_ahead_and_asks_again_after_a_pause(monkeypatch, fresh_s, codes):
-    monkeypatch.setattr("cartesian_hand_ros.hardware.serial_hand.FRESH_S", fresh_s)
+    monkeypatch.setattr("cartesian_hand_ros.hardware.link.FRESH_S", fresh_s)
     bench = Bench(control_hz=200).start()
     bench.aim({BASE_LEFT: 10.0})
     assert not bench.tick(1)
@@ -113,6 +113,25 @@ def test_nothing_is_written_to_a_hand_that_is_not_fit(fault, why):
     with pytest.raises(HandError, match=why):
         bench.start()
     assert not [packet for packet in bench.sent if packet.code in WRITES]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_a_bad_bus_the_first_goals_are_where_the_joints_are_and_come_before_torque(seed):
+    bench = Bench(seed=seed)
+    here = {servo.id: servo.memory.get(reg.POSITION) for servo in bench.emulator.servos}
+    bench.inject("lose 0.2")
+    bench.start()
+    aimed = set()
+    for packet in (packet for packet in bench.sent if packet.code in WRITES):
+        address, size, *parts = packet.data
+        for at in range(0, len(parts), size + 1):
+            servo_id, written = parts[at], reg.Memory()
+            written.put(address, bytes(parts[at + 1 : at + 1 + size]))
+            if address <= reg.GOAL.address < address + size:
+                assert written.get(reg.GOAL) == pytest.approx(here[servo_id], abs=2)
+                aimed.add(servo_id)
+            assert servo_id in aimed or not written.get(reg.TORQUE_ON)
+    assert aimed == set(here)
 
 
 @pytest.mark.parametrize("wakes", [False, True])

@@ -4,11 +4,14 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
+from ..config import FULL_TORQUE, JOINTS, Calibration, HandConfig, load_calibration
 from ..errors import HandError, UnknownNameError
 from ..hardware import bench, open_hand
 from ..hardware import registers as reg
+from ..hardware.inspection import find_hand
 from ..hardware.packets import Alarm
 from ..hardware.ports import open_bus
+from ..hardware.turns import UNPROVED, note_in, recover
 from ._options import parse
 
 FLOOR_MARGIN = 1.25
@@ -75,26 +78,19 @@ def status(port: str | None = None, hand: str | None = None) -> int:
         port: The serial device. By default, it is searched for.
         hand: The hand's name. By default, the one that answers.
     """
-    from ..config import JOINTS, load_offsets
-    from ..hardware.inspection import find_hand
-    from ..hardware.turns import UNPROVED, note_in, recover
-
     bus, config = find_hand(hand, port)
     with bus:
-        memories, stops = bus.memories(config.servo_ids), load_offsets(config.name)
+        memories, saved = bus.memories(config.servo_ids), load_calibration(config.name)
     print(f"{config.name} on {config.port}")
     for dof, servo_id in enumerate(config.servo_ids):
         line = "no answer"
         if memory := memories.get(servo_id):
-            counts, note, place = memory.get(reg.POSITION), note_in(memory), "not zeroed"
-            if stops and note != UNPROVED:
-                offset = recover(stops[servo_id - config.first_servo_id], counts, note, config, dof)
-                place = "turn unsure"
-                if offset is not None:
-                    place = f"{(offset - counts) * config.mm_per_count:.2f} mm"
+            place, counts = _place(memory, saved, config, dof), memory.get(reg.POSITION)
             line = f"{place:>11}  {counts:6} counts  {_condition(memory)}"
-            line += "" if note else ", just powered up"
+            line += "" if note_in(memory) else ", just powered up"
         print(f"{servo_id:3}  {JOINTS[dof]:18}{line}")
+    if saved and saved.doubt:
+        print(f"the saved zero is not used, because {saved.doubt}; run zero")
     return 0 if len(memories) == config.n_dof else 1
 
 
@@ -104,9 +100,8 @@ def floors(port: str | None = None, hand: str | None = None, hand_is_empty: bool
     Args:
         port: The serial device. By default, it is searched for.
         hand: The hand's name. By default, the one that answers.
-        hand_is_empty: Confirm that it holds nothing, and that its joints are near mid-rail.
+        hand_is_empty: Confirm that it holds nothing, and that no joint is near its stop.
     """
-    from ..config import FULL_TORQUE, JOINTS
     from ..guard import Guard
     from ..hardware.floors import measure_floors
 
@@ -133,13 +128,21 @@ def release(port: str | None = None) -> int:
     return 0
 
 
+def _place(memory: reg.Memory, saved: Calibration | None, config: HandConfig, dof: int) -> str:
+    counts, note = memory.get(reg.POSITION), note_in(memory)
+    if not saved or saved.doubt or note == UNPROVED:
+        return "not zeroed"
+    offset = recover(saved.stop(config, dof), counts, note, config, dof)
+    return "turn unsure" if offset is None else f"{(offset - counts) * config.mm_per_count:.2f} mm"
+
+
 def _condition(memory: reg.Memory) -> str:
     notes = (
-        f"{memory.get(reg.VOLTAGE) / 10:.1f} V",
+        f"{memory.volts:.1f} V",
         f"{memory.get(reg.TEMPERATURE)} C",
         "torque on" if memory.get(reg.TORQUE_ON) else "torque off",
         Alarm(memory.get(reg.STATUS)).names(),
-        "needs set-up" if memory.get(reg.MODE) or not memory.multi_turn() else "",
+        "needs set-up" if memory.get(reg.MODE) or not memory.multi_turn else "",
     )
     return ", ".join(filter(None, notes))
 

@@ -1,7 +1,6 @@
 """The hand's joints, the hands known by name, and their calibration."""
 
 from ._hand import (
-    ACC_UNIT_COUNTS_S2,
     AUX_FINGERS,
     AUX_JAW,
     AUX_LEFT,
@@ -12,7 +11,6 @@ from ._hand import (
     BASE_LEFT,
     BASE_RIGHT,
     FULL_TORQUE,
-    GAINS,
     JAWS,
     JOINTS,
     LABELS,
@@ -21,6 +19,8 @@ from ._hand import (
     MEASURED_RAIL_MM,
     N_DOF,
     ORIENTATION,
+    READY_JAWS,
+    READY_OTHERS,
     SERVO_NO_LOAD_RPM,
     STANDARD_ACC,
     STANDARD_SPEED,
@@ -42,19 +42,20 @@ from ._hands import (
     NoHandError,
     get_hand,
     identify,
+    known_hands,
     users_hands,
 )
 from ._offsets import (
     CALIB_PATH,
     Calibration,
     calibration_path,
+    doubt_calibration,
     load_calibration,
     load_offsets,
     save_offsets,
 )
 
 __all__ = [
-    "ACC_UNIT_COUNTS_S2",
     "AUX_FINGERS",
     "AUX_JAW",
     "AUX_LEFT",
@@ -68,7 +69,6 @@ __all__ = [
     "DEFAULT_HAND",
     "EMULATED_HAND",
     "FULL_TORQUE",
-    "GAINS",
     "HANDS",
     "HAND_1",
     "HAND_2",
@@ -81,6 +81,8 @@ __all__ = [
     "MEASURED_RAIL_MM",
     "N_DOF",
     "ORIENTATION",
+    "READY_JAWS",
+    "READY_OTHERS",
     "SERVO_NO_LOAD_RPM",
     "SIM_HAND",
     "STANDARD_ACC",
@@ -94,8 +96,10 @@ __all__ = [
     "NoHandError",
     "Z",
     "calibration_path",
+    "doubt_calibration",
     "get_hand",
     "identify",
+    "known_hands",
     "load_calibration",
     "load_offsets",
     "save_offsets",

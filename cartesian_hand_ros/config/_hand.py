@@ -1,14 +1,20 @@
-"""The hand's joints, and what differs from one hand to the next."""
+"""The hand's joints, and what differs from one hand to the next.
+
+Importing this does not import torch, which the bench tools have no use for.
+"""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
-
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING, Any, Self, Union
 
 from ..errors import HandError, UnknownNameError
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
 
 
 class JointGroup(list[int]):
@@ -43,6 +49,7 @@ STANDARD_TRAVEL = (50.0, 55.0, 55.0, 50.0, 50.0, 55.0, 55.0)
 # The published lengths of the rails disagree. Either is more than the standard travel.
 MEASURED_RAIL_MM = (52.0, 65.0, 65.0, 52.0, 52.0, 65.0, 65.0)
 LONGEST_RAIL_MM = (52.63, 65.0, 65.0, 60.0, 52.63, 65.0, 65.0)
+READY_JAWS, READY_OTHERS = 0.85, 0.5  # the ready pose, as shares of travel
 STANDARD_SPEED = (300, 300, 300, 500, 300, 300, 300)
 STANDARD_ACC = 200
 STANDARD_TORQUE_MIN_TO_MOVE = (250, 250, 250, 800, 250, 250, 250)
@@ -52,7 +59,7 @@ SERVO_NO_LOAD_RPM = 100
 ACC_UNIT_COUNTS_S2 = 100
 GAINS = ("torque_min_to_move", "speed", "acc")
 
-Device = torch.device | str
+Device = Union["torch.device", str]
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,11 @@ class HandConfig:
     def top_speed_mm_s(self) -> float:
         return SERVO_NO_LOAD_RPM / 60 * self.counts_per_rev * self.mm_per_count
 
+    @property
+    def ready_mm(self) -> list[float]:
+        travels = enumerate(self.per_joint("travel_mm"))
+        return [mm * (READY_JAWS if dof in JAWS else READY_OTHERS) for dof, mm in travels]
+
     def variant(self, **changes: Any) -> Self:
         return replace(self, **changes)
 
@@ -118,16 +130,16 @@ class HandConfig:
         return list(value) if isinstance(value, Sequence) else [value] * N_DOF
 
     def lower(self, device: Device = "cpu") -> Tensor:
-        return torch.zeros(N_DOF, device=device)
+        return _tensor([0] * N_DOF, device).float()
 
     def upper(self, device: Device = "cpu") -> Tensor:
-        return torch.tensor(self.per_joint("travel_mm"), dtype=torch.float32, device=device)
+        return _tensor(self.per_joint("travel_mm"), device).float()
 
     def gain_vector(self, name: str, device: Device = "cpu") -> Tensor:
         """[J] integers."""
         if name not in GAINS:
             raise UnknownNameError("gain", name, GAINS)
-        return torch.tensor(self.per_joint(name), dtype=torch.long, device=device)
+        return _tensor(self.per_joint(name), device).long()
 
     def effort_floor(self, device: Device = "cpu") -> Tensor:
         """[J] least effort (0-1) that moves each joint."""
@@ -168,3 +180,9 @@ class HandConfig:
 
     def denormalize(self, normalized: Tensor) -> Tensor:
         return (normalized + 1) / 2 * self.upper(normalized.device)
+
+
+def _tensor(values: Sequence[float], device: Device) -> Tensor:
+    import torch
+
+    return torch.tensor(values, device=device)

@@ -1,13 +1,14 @@
 """The hands that are known by name: the presets, and the user's `hands.yaml`."""
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container
+from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import BeforeValidator, Field, field_validator
 
 from .. import files
 from ..errors import HandError, UnknownNameError
-from ..home import home
+from ..home import FILE_SUFFIXES, home
 from ._hand import FULL_TORQUE, JOINTS, MEASURED_RAIL_MM, N_DOF, HandConfig
 
 HAND_1 = HandConfig("hand_1", first_servo_id=14)
@@ -62,14 +63,16 @@ class _Entry(files.Strict):
 
 
 class _File(files.Strict):
-    version: Literal[1] = 1
+    version: files.Version = 1
     hands: dict[str, _Entry | None] = Field(default={})
 
 
-def users_hands() -> dict[str, HandConfig]:
-    """Those in `hands.yaml`, which is read afresh."""
-    path = home() / "hands.yaml"
-    if not path.exists():
+def users_hands(path: Path | None = None) -> dict[str, HandConfig]:
+    """Those in `path`, by default the user's `hands.yaml`, which is read afresh."""
+    saved = [file for suffix in FILE_SUFFIXES if (file := home() / f"hands{suffix}").exists()]
+    if not path and len(saved) > 1:
+        raise HandError(f"{home()} has both hands.yaml and hands.yml; keep one")
+    if not (path := path or next(iter(saved), None)):
         return {}
     document = files.load(_File, path)
     hands = {
@@ -87,8 +90,12 @@ def users_hands() -> dict[str, HandConfig]:
     return hands
 
 
+def known_hands() -> dict[str, HandConfig]:
+    return HANDS | users_hands()
+
+
 def get_hand(name: str = DEFAULT_HAND) -> HandConfig:
-    hands = HANDS | users_hands()
+    hands = known_hands()
     if name not in hands:
         raise UnknownNameError("hand", name, hands)
     return hands[name]
@@ -125,9 +132,6 @@ def identify(bus: _Bus, port: str | None = None) -> HandConfig:
         if rank(hand) == best or (len(whole) > 1 and hand.first_servo_id in whole)
     ]
     if len(rivals) > 1:
-        raise HandError(f"this could be {_either(rivals)}; name the hand")
+        either = " or ".join(sorted(hand.name for hand in rivals))
+        raise HandError(f"this could be {either}; name the hand")
     return rivals[0]
-
-
-def _either(hands: Iterable[HandConfig]) -> str:
-    return " or ".join(sorted(hand.name for hand in hands))

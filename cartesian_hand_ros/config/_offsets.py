@@ -6,7 +6,8 @@ programs can share one file.
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,18 +16,22 @@ from filelock import FileLock
 
 from ..errors import HandError
 from ..home import home, save
-from ._hand import N_DOF
+from ._hand import N_DOF, HandConfig
 
 VERSION = 1
 MOCK_OFFSET = 6000  # what the original's mock bus records for every joint
 MOST_COUNTS = 0x7FFF
+IMPORTED = "it is imported, and the original software does not confirm its stops"
 
 
 class Calibration(NamedTuple):
-    """One that is `imported` was written by the original, which approaches each stop only once."""
+    """One with a `doubt` is not to be trusted until a zero has found the stops again."""
 
     offsets: list[int]
-    imported: bool
+    doubt: str
+
+    def stop(self, hand: HandConfig, dof: int) -> int:
+        return self.offsets[hand.servo_ids[dof] - hand.first_servo_id]
 
 
 def calibration_path() -> Path:
@@ -48,13 +53,17 @@ def load_calibration(
         return None
     entry = entries[name] if isinstance(entries[name], dict) else {"offsets": entries[name]}
     if (version := entry.get("version", VERSION)) != VERSION:
-        raise HandError(f"{path} has version {version!r} for {name}, but only {VERSION} is known")
+        raise HandError(
+            f"{path} has version {version!r} for {name}, but this release reads only {VERSION}; "
+            "upgrade, or move it away and run zero"
+        )
     offsets = entry.get("offsets")
     if not isinstance(offsets, list) or len(offsets) != n_dof or not all(map(_is_count, offsets)):
         raise _damaged(path, f"{name} needs {n_dof} whole numbers as its offsets")
     if offsets == [MOCK_OFFSET] * n_dof:
         return None
-    return Calibration(list(map(int, offsets)), "version" not in entry)
+    doubt = str(entry.get("doubt") or "") if "version" in entry else IMPORTED
+    return Calibration(list(map(int, offsets)), doubt)
 
 
 def load_offsets(name: str, n_dof: int = N_DOF, path: Path | str | None = None) -> list[int] | None:
@@ -64,17 +73,32 @@ def load_offsets(name: str, n_dof: int = N_DOF, path: Path | str | None = None) 
 
 def save_offsets(name: str, offsets: Iterable[int], path: Path | str | None = None) -> None:
     """Replace this hand's entry and keep the others. A damaged file is left as it is."""
-    path = Path(path or calibration_path())
     counts = [int(offset) for offset in offsets]
     if len(counts) != N_DOF or not all(map(_is_count, counts)):
         raise HandError(f"a calibration is {N_DOF} encoder readings, got {counts}")
     now = datetime.now().astimezone().isoformat(timespec="seconds")
+    with _changing(name, Path(path or calibration_path())) as entries:
+        entries[name] = {"version": VERSION, "offsets": counts, "timestamp": now}
+
+
+def doubt_calibration(name: str, why: str) -> bool:
+    """Note in this hand's entry why it is not to be trusted. Returns whether it was until now."""
+    saved = load_calibration(name)
+    if not saved or saved.doubt:
+        return False
+    with _changing(name, calibration_path()) as entries:
+        entries[name]["doubt"] = why
+    return True
+
+
+@contextmanager
+def _changing(name: str, path: Path) -> Iterator[dict[str, Any]]:
     try:
         with FileLock(path.with_name(f".{path.name}.lock"), timeout=5):
             load_calibration(name, path=path)
-            entry = {"version": VERSION, "offsets": counts, "timestamp": now}
-            text = json.dumps(_entries(path) | {name: entry}, indent=2) + "\n"
-            save(path, text.encode(), overwrite=True)
+            entries = _entries(path)
+            yield entries
+            save(path, (json.dumps(entries, indent=2) + "\n").encode(), overwrite=True)
     except OSError as error:
         raise HandError(f"cannot save the calibration in {path}: {error}") from error
 

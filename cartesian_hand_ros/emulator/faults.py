@@ -18,6 +18,8 @@ FAULTS = {
     "duplicate ID OTHER": "it takes the other's ID",
     "push ID MM": "somebody moves its joint there, while it is limp",
     "jam ID": "its joint sticks where it is",
+    "bind ID": "it slides outwards, but not inwards",
+    "block ID MM": "something keeps it from closing past there",
     "free ID": "it slides again",
     "volts VOLTS": "the supply sags or rises",
     "brownout SECONDS": "all servos lose power for that long",
@@ -55,8 +57,14 @@ def inject(emulator: Emulator, line: str) -> None:
             mechanism.pushed[places[which]] = mm
         case "jam", float(which) if which in servos:
             mechanism.jammed[places[which]] = mechanism.position_mm[places[which]]
+        case "bind", float(which) if which in servos:
+            mechanism.binding.add(places[which])
+        case "block", float(which), float(mm) if which in servos:
+            mechanism.blocked[places[which]] = min(mm, mechanism.position_mm[places[which]])
         case "free", float(which) if which in servos:
             mechanism.jammed.pop(places[which], None)
+            mechanism.blocked.pop(places[which], None)
+            mechanism.binding.discard(places[which])
         case "volts", float(volts) if volts < 25:
             for servo in emulator.servos:
                 servo.volts = volts

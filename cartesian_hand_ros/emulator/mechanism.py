@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from ..config import EMULATED_HAND, FULL_TORQUE, JAWS, JOINTS, MEASURED_RAIL_MM, N_DOF
+from ..config import EMULATED_HAND, FULL_TORQUE, JOINTS, MEASURED_RAIL_MM, N_DOF
 from ..hand import HandState
 from ..policy import Action
 from ..scene import Scene
@@ -13,10 +13,7 @@ from .servo import Drive
 
 # The shafts at their stops. Within its travel, every joint's angle wraps through 0.
 STOPS = (197, 2684, 1512, 1741, 430, 2012, 2666)
-READY_MM = [
-    travel * (0.85 if dof in JAWS else 0.5)
-    for dof, travel in enumerate(EMULATED_HAND.per_joint("travel_mm"))
-]
+READY_MM = EMULATED_HAND.ready_mm
 MM_PER_COUNT = EMULATED_HAND.mm_per_count
 PUSH = (40.0, 0.3)  # the speed and effort of somebody who moves a limp joint
 
@@ -35,6 +32,8 @@ class Mechanism:
         self.derailed: set[int] = set()
         self.pushed: dict[int, float] = {}
         self.jammed: dict[int, float] = {}
+        self.blocked: dict[int, float] = {}  # these get no further in than that
+        self.binding: set[int] = set()  # and these no further in than they are
 
     def shafts(self) -> list[int]:
         pairs = zip(STOPS, self.position_mm, strict=True)
@@ -50,7 +49,10 @@ class Mechanism:
                 self.pushed.pop(dof, None)
             row = (STOPS[dof] - goal) * MM_PER_COUNT, speed * MM_PER_COUNT, torque / FULL_TORQUE
             forced_mm = self.jammed.get(dof, self.pushed.get(dof))
-            rows.append(row if forced_mm is None else (forced_mm, *PUSH))
+            goal_mm, *rest = row if forced_mm is None else (forced_mm, *PUSH)
+            if dof in self.binding:
+                self.blocked[dof] = max(self.position_mm[dof], self.blocked.get(dof, 0.0))
+            rows.append((max(goal_mm, self.blocked.get(dof, goal_mm)), *rest))
         self._simulation.apply(Action(*torch.tensor(rows).T.split(1)))
         for dof, mm in enumerate(self._simulation.read().position_mm[0].tolist()):
             if dof not in self.derailed:
@@ -64,7 +66,7 @@ class Mechanism:
                 )
 
     def objects(self) -> dict[str, dict[str, dict[str, float]]]:
-        """The joints and signals of each object: now, and at their lowest and highest."""
+        """The joints and signals of each object: now, at their lowest and highest, and losses."""
         still = torch.zeros(1, N_DOF)
         state = HandState(
             0, self._simulation.read(), still, still.bool(), Action(still, still, still)
@@ -75,7 +77,7 @@ class Mechanism:
                 key: {"now": float(quantity.now)}
                 | {
                     end: float(getattr(quantity.since["flow"], end))
-                    for end in ("low", "high")
+                    for end in ("low", "high", "losses")
                     if quantity.since
                 }
                 for key, quantity in {**thing.joints, **thing.signals}.items()

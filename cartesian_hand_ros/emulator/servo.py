@@ -19,7 +19,7 @@ RUNNING_CURRENT = 60
 AMBIENT_C, COOLING_S, HEATING_C = 30.0, 200.0, 81 / 385**2
 
 FACTORY = {
-    reg.Register(0): 3,
+    reg.FIRMWARE: reg.EMULATED_FIRMWARE,
     reg.MODEL: 6922,
     reg.REPLY_LEVEL: 1,
     reg.MAX_TEMPERATURE: 70,

@@ -18,7 +18,8 @@ def open_hand(
 
     bus, config = find_hand(hand, port)
     try:
-        config = config.variant(control_hz=control_hz or config.control_hz)
+        if control_hz is not None:
+            config = config.variant(control_hz=control_hz)
         return SerialHand(bus, config, reconnect=lambda: open_bus(config.port))
     except BaseException:
         bus.close()

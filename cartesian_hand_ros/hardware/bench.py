@@ -1,9 +1,14 @@
 """Changing a servo's lasting settings, and letting go."""
 
+import logging
+
+from ..config import EMULATED_HAND, doubt_calibration, known_hands
 from ..errors import HandError
 from . import registers as reg
 from .bus import TRIES, Bus
 from .packets import BROADCAST, SERVO_IDS
+
+log = logging.getLogger(__name__)
 
 HOTTEST_FOR_EEPROM_C = 65
 
@@ -26,9 +31,10 @@ def switch_off(bus: Bus, ids: list[int]) -> None:
 
 def set_id(bus: Bus, old: int, new: int) -> None:
     _check_id(new)
-    _fit_to_change(bus, old)
+    memory = _fit_to_change(bus, old)
     if bus.answering([new]) or bus.garbled(new):
         raise HandError(f"ID {new} is taken; choose another, or disconnect that servo")
+    _doubt_calibrations(new, memory)
     _store(bus, old, reg.LOCK, 0)
     for _ in range(TRIES):
         bus.write(old, reg.ID.address, reg.ID.encode(new))  # either ID may answer this
@@ -48,6 +54,7 @@ def set_up(bus: Bus, servo_id: int) -> None:
         reg.MAX_ANGLE: 0,
         reg.PHASE: memory.get(reg.PHASE) | reg.MULTI_TURN,
     }
+    _doubt_calibrations(servo_id, memory)
     _store(bus, servo_id, reg.LOCK, 0)
     try:
         for register, value in settings.items():
@@ -83,7 +90,7 @@ def _fit_to_change(bus: Bus, servo_id: int) -> reg.Memory:
         raise HandError(f"no servo has the ID {servo_id}; see `cartesian-hand servo scan`")
     if memory.get(reg.TORQUE_ON):
         raise HandError(f"servo {servo_id} is holding; run `cartesian-hand servo release` first")
-    volts, degrees = memory.get(reg.VOLTAGE) / 10, memory.get(reg.TEMPERATURE)
+    volts, degrees = memory.volts, memory.get(reg.TEMPERATURE)
     if volts < reg.LOWEST_VOLTS or degrees > HOTTEST_FOR_EEPROM_C:
         raise HandError(
             f"servo {servo_id} is at {volts:g} V and {degrees} C; to store a setting it needs "
@@ -92,6 +99,14 @@ def _fit_to_change(bus: Bus, servo_id: int) -> reg.Memory:
     # Whatever was noted about its turn may not hold afterwards.
     _store(bus, servo_id, reg.TORQUE_LIMIT, memory.get(reg.MAX_TORQUE))
     return memory
+
+
+def _doubt_calibrations(servo_id: int, memory: reg.Memory) -> None:
+    """A servo that is given this ID, or set up, is not the one whose stop was saved."""
+    for hand in [EMULATED_HAND] if memory.emulated else known_hands().values():
+        why = f"servo {servo_id} was changed since"
+        if servo_id in hand.servo_ids and doubt_calibration(hand.name, why):
+            log.warning(f"{hand.name} has a servo {servo_id}, so it needs a new zero")
 
 
 def _store(bus: Bus, servo_id: int, register: reg.Register, value: int) -> None:

@@ -52,7 +52,7 @@ def measure_floors(guard: Guard) -> list[int]:
         stuck = ", ".join(JOINTS[dof] for dof in range(N_DOF) if not found[0, dof])
         raise HandError(
             f"{stuck} did not move {STROKE_MM:g} mm; run `cartesian-hand servo release`, slide "
-            "every joint to mid-rail, and check that none binds"
+            "every joint clear of its stop, and check that none binds"
         )
 
     try:

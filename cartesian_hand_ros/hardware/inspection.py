@@ -1,6 +1,6 @@
 """Which hand is on the bus, and whether its servos are fit to be driven."""
 
-from ..config import JOINTS, SIM_HAND, HandConfig, NoHandError, get_hand, identify
+from ..config import EMULATED_HAND, JOINTS, SIM_HAND, HandConfig, NoHandError, get_hand, identify
 from ..errors import HandError
 from . import registers as reg
 from .bench import nobody, shared
@@ -43,14 +43,16 @@ def survey(bus: Bus, config: HandConfig) -> list[reg.Memory]:
         )
     for each, name in names.items():
         memory = memories[each]
-        if (volts := memory.get(reg.VOLTAGE) / 10) < reg.LOWEST_VOLTS:
-            raise HandError(f"{name} has only {volts:g} V; switch on the 12 V supply")
+        if memory.emulated and config.name != EMULATED_HAND.name:
+            raise HandError(f"{name} is emulated, and may not pass for one of {config.name}'s")
+        if memory.volts < reg.LOWEST_VOLTS:
+            raise HandError(f"{name} has only {memory.volts:g} V; switch on the 12 V supply")
         if mode := memory.get(reg.MODE):
             raise HandError(
                 f"{name} is in mode {mode}, not position mode; run "
                 f"`cartesian-hand servo set-up {each}`"
             )
-        if config.check_multi_turn and not memory.multi_turn():
+        if config.check_multi_turn and not memory.multi_turn:
             raise HandError(
                 f"{name} is limited to one turn, and could jump off its rail; run "
                 f"`cartesian-hand servo set-up {each}`"

@@ -22,6 +22,7 @@ class Register(NamedTuple):
         return value.to_bytes(self.size, "little")
 
 
+FIRMWARE = Register(0, 2)
 MODEL = Register(3, 2)
 ID = Register(5)
 REPLY_LEVEL = Register(8)
@@ -57,6 +58,7 @@ RAM = range(TORQUE_ON.address, CURRENT.end)
 MULTI_TURN = 0x10  # in PHASE
 MOST_COUNTS = 0x7FFF
 LOWEST_VOLTS = 9.0
+EMULATED_FIRMWARE = 0x4D45  # version 69.77, by which our emulator's servos are told from real ones
 
 
 class Memory(bytearray):
@@ -77,6 +79,15 @@ class Memory(bytearray):
     def put(self, address: int, data: bytes) -> None:
         self[address : address + len(data)] = data
 
+    @property
+    def volts(self) -> float:
+        return self.get(VOLTAGE) / 10
+
+    @property
+    def emulated(self) -> bool:
+        return self.get(FIRMWARE) == EMULATED_FIRMWARE
+
+    @property
     def multi_turn(self) -> bool:
         limited = self.get(MIN_ANGLE) or self.get(MAX_ANGLE)
         return bool(self.get(PHASE) & MULTI_TURN) and not limited

@@ -4,8 +4,7 @@ import logging
 import math
 from time import monotonic
 
-from ..config import FULL_TORQUE, JOINTS, HandConfig, calibration_path
-from ..errors import HandError
+from ..config import FULL_TORQUE, JOINTS, HandConfig
 from . import registers as reg
 from . import turns
 from .packets import Alarm, Packet
@@ -18,7 +17,6 @@ HOTTEST_C = 70
 PAUSE_C, RESUME_C = 2, 7  # degrees of headroom at which work stops, and at which it may go on
 FINEST_SPEED = 10  # in the servo's units; anything slower is made by stepping the goal
 DITHER_COUNTS = 2
-STOP_SHIFT_MM = 1.5
 JOLT_COUNTS = 200  # beyond what the motor could have turned, between two readings
 
 
@@ -30,6 +28,7 @@ class Servo:
         self.memory = reg.Memory()
         self.alarms = Alarm(0)
         self.counts = self.offset = self.goal = 0
+        self.outermost = 0  # its reading when it was furthest from its stop, since `adopt`
         self.trusted = False  # the offset is that of its stop
         self.unproved = False  # its last datum has not been saved
         self.restarted = False  # it has lost its turn count since `adopt`
@@ -59,10 +58,6 @@ class Servo:
         return self.memory.get(reg.TORQUE_ON) == 1
 
     @property
-    def volts(self) -> float:
-        return self.memory.get(reg.VOLTAGE) / 10
-
-    @property
     def degrees(self) -> int:
         return self.memory.get(reg.TEMPERATURE)
 
@@ -73,10 +68,19 @@ class Servo:
     def to_mm(self, counts: float) -> float:
         return (self.offset - counts) * self.config.mm_per_count
 
+    def to_counts(self, mm: float) -> float:
+        return self.offset - mm / self.config.mm_per_count
+
+    def angle_apart_mm(self, counts: int, other: int) -> float:
+        """Between two readings, whole turns aside."""
+        apart = math.remainder(counts - other, self.config.counts_per_rev)
+        return abs(apart) * self.config.mm_per_count
+
     def adopt(self, memory: reg.Memory, stop: int | None) -> None:
         """Start afresh from all of its registers. With no trusted stop, 0 mm is where it is."""
         note = 0 if self.restarted else turns.note_in(memory)
-        self.memory, self.counts = memory, memory.get(reg.POSITION)
+        self.memory = memory
+        self.counts = self.outermost = memory.get(reg.POSITION)
         self.alarms = Alarm(memory.get(reg.STATUS))
         found = None
         if stop is not None:
@@ -86,19 +90,6 @@ class Servo:
         self._setpoint = memory.get(reg.GOAL)
         self.heard_at = monotonic()
         self.restarted = self._doubted = False
-
-    def offset_for(self, stop_mm: float) -> int:
-        """Refuses a stop that is too far out, which would send the carriage off its rail."""
-        joint = JOINTS[self.dof]
-        if self.position_mm < stop_mm - turns.FLEX_MM:
-            raise HandError(f"{joint} is beyond what was given as its stop")
-        if self.trusted and stop_mm > STOP_SHIFT_MM:
-            raise HandError(
-                f"{joint} stopped {stop_mm:.1f} mm short of its known stop; empty the hand or, if "
-                f"it was rebuilt, remove {self.config.name} from {calibration_path()} and "
-                "start again"
-            )
-        return round(self.offset - stop_mm / self.config.mm_per_count)
 
     def noted_limit(self) -> int:
         """The torque limit that notes which turn it is on."""
@@ -114,9 +105,7 @@ class Servo:
                 self.memory, self.counts = memory, memory.get(reg.POSITION)
                 self.alarms = Alarm(reply.code)
                 self.silent, self._doubted, self.heard_at = 0, False, asked_at
-                if self.trusted and self.position_mm < -turns.FLEX_MM:
-                    log.warning(f"{self} went past its stop, so its zero is wrong; run zero")
-                    self.trusted = False
+                self.outermost = min(self.outermost, self.counts)
                 return
             # One odd reply may be noise that got past the checksum.
             if self._doubted:
@@ -138,8 +127,8 @@ class Servo:
             return f"{self} lost power; check the 12 V supply"
         if self.alarms:
             return f"{self} reports {self.alarms.names() or 'an unknown fault'}"
-        if self.volts < reg.LOWEST_VOLTS:
-            return f"{self} has only {self.volts:g} V; check the 12 V supply"
+        if self.memory.volts < reg.LOWEST_VOLTS:
+            return f"{self} has only {self.memory.volts:g} V; check the 12 V supply"
         if self.headroom_c <= (RESUME_C if recovering else PAUSE_C):
             return f"{self} is at {self.degrees} C; let it cool"
         if powered and not self.torque_on:
@@ -149,7 +138,7 @@ class Servo:
     def order(self, goal_mm: float, speed_mm_s: float, effort: float, now_s: float) -> bytes:
         """This tick's bytes for the registers from ACCELERATION on."""
         config = self.config
-        goal, rate = self.offset - goal_mm / config.mm_per_count, speed_mm_s / config.mm_per_count
+        goal, rate = self.to_counts(goal_mm), speed_mm_s / config.mm_per_count
         speed = rate / config.speed_unit_counts_s
         if speed < FINEST_SPEED:
             low, high = sorted((self.counts, goal))

@@ -90,6 +90,17 @@ class Record(NamedTuple):
     goal_mm: Tensor
     limit_mm: Tensor
 
+    def failed(self) -> Tensor:
+        return (self.outcome != Outcome.NOT_RUN) & (self.succeeded == 0)
+
+    def held_back(self, tolerance_mm: float) -> Tensor:
+        at_limit = (self.stop_position_mm - self.limit_mm).abs() <= tolerance_mm
+        short = (self.stop_position_mm - self.goal_mm).abs() > tolerance_mm
+        return self.failed() & at_limit & short
+
+    def part(self, *index: int) -> "Record":
+        return Record(*(each[index] for each in self))
+
 
 class Motions:
     """A built program. `steps` says what it does; once it has run, the rest says how it went."""
@@ -127,13 +138,11 @@ class Motions:
 
     def failed(self) -> Tensor:
         """[N, J, K] moves that ran and did not."""
-        return (self.outcome != Outcome.NOT_RUN) & ~self.succeeded()
+        return self._recorded().failed()
 
     def held_back(self) -> Tensor:
         """[N, J, K] failed moves that went as far as the guard would let them."""
-        _, _, at, _, goal, limit = self._recorded()
-        at_limit = (at - limit).abs() <= self.tolerance_mm
-        return self.failed() & at_limit & ((at - goal).abs() > self.tolerance_mm)
+        return self._recorded().held_back(self.tolerance_mm)
 
     def all_reached(self, dofs: Group, step: int = 0) -> Tensor:
         """[N] whether all of `dofs` succeeded in that step."""
@@ -145,20 +154,21 @@ class Motions:
 
     def reason(self, env: int = 0) -> str:
         """What went wrong in the first step that failed in this env, if one did."""
-        for step, failed in enumerate(self.failed()[env].T.tolist()):
+        for step, failed in enumerate(self._recorded().part(env).failed().T.tolist()):
             if causes := [self._cause(env, dof, step) for dof in range(N_DOF) if failed[dof]]:
                 return f"{self.title(step)}: {'; '.join(causes)}"
         return ""
 
     def _cause(self, env: int, dof: int, step: int) -> str:
-        outcome, _, at, seconds, goal, limit = (float(x[env, dof, step]) for x in self._recorded())
+        record = self._recorded().part(env, dof, step)
+        outcome, _, at, seconds, goal, limit = map(float, record)
         move = self.steps[step].moves[dof]
         where = f"at {at:.1f} mm, {abs(goal - at):.1f} mm from its goal of {goal:.1f} mm"
         if outcome == Outcome.TIMEOUT and move.stop == "external":
             cause = f"had no signal within {seconds:.2f} s"
         elif outcome == Outcome.TIMEOUT:
             cause = f"ran out of time after {seconds:.2f} s {where}"
-        elif self.held_back()[env, dof, step]:
+        elif record.held_back(self.tolerance_mm):
             cause = f"stopped {where}, because the hand allows no goal past {limit:.1f} mm"
         elif outcome == Outcome.GOAL:
             cause = f"reached {at:.1f} mm, on its way to {goal:.1f} mm, without touching anything"

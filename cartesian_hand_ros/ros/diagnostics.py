@@ -39,7 +39,7 @@ class Health:
         hand, reading = self._hand, self._hand.read()
         warning = "" if reading.zeroed else "no trusted zero; run the task zero"
         warning = STOPPED if stopped else warning
-        values = {"port": hand.config.port, "connected": bool(hand.bus), "zeroed": reading.zeroed}
+        values = {"port": hand.config.port, "connected": hand.connected, "zeroed": reading.zeroed}
         return self._status("hand", reading.faults.get(0, ""), warning, values)
 
     def _loop(self) -> DiagnosticStatus:
@@ -59,13 +59,13 @@ class Health:
     def _servo(self, servo: Servo) -> DiagnosticStatus:
         missed, self._missed[servo.id] = servo.missed - self._missed[servo.id], servo.missed
         values: dict[str, object] = {"id": servo.id, "missed_replies": servo.missed}
-        if servo.lost or not self._hand.bus:
+        if servo.lost or not self._hand.connected:
             status = self._status(JOINTS[servo.dof], f"{servo} does not answer", "", values)
             status.level = DiagnosticStatus.STALE
             return status
         values |= {
             "temperature_c": servo.degrees,
-            "voltage_v": servo.volts,
+            "voltage_v": servo.memory.volts,
             "current": servo.memory.get(reg.CURRENT),
             "faults": servo.alarms.names(),
         }

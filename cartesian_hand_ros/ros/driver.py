@@ -98,7 +98,7 @@ class Driver(LifecycleNode):
         load_calibration(config.name)
 
     def _open(self) -> None:
-        hand = hardware.open_hand(self._hand, self._port, self._hz)
+        hand = hardware.open_hand(self._hand, self._port, self._hz or None)
         try:
             self._server = DriverServer(self, hand, self._prefix, self._silence_s)
         except HandError:

@@ -5,7 +5,17 @@ from typing import Any
 
 from torch import Tensor
 
-from ..config import AUX_FINGERS, AUX_JAW, BASE_FINGERS, BASE_JAW, JAWS, HandConfig, Z
+from ..config import (
+    AUX_FINGERS,
+    AUX_JAW,
+    BASE_FINGERS,
+    BASE_JAW,
+    JAWS,
+    READY_JAWS,
+    READY_OTHERS,
+    HandConfig,
+    Z,
+)
 from ..motions import Checks, Motions, Move, Step, Task, When
 from ._fields import setting, torque
 
@@ -14,8 +24,8 @@ from ._fields import setting, torque
 class Config:
     label: str = "Reset to ready"
     scene: str = "empty"
-    jaw_fraction: float = setting(0.85, "of travel", "how far the jaws open", (0.1, 0.95))
-    fraction: float = setting(0.5, "of travel", "where the fingers and z go", (0.1, 0.9))
+    jaw_fraction: float = setting(READY_JAWS, "of travel", "how far the jaws open", (0.1, 0.95))
+    fraction: float = setting(READY_OTHERS, "of travel", "where the fingers and z go", (0.1, 0.9))
     travel_torque: float = torque(200.0, "for every move; raised to each joint's floor")
     speed_mm_s: float = setting(40.0, "mm/s", "for every move")
 

@@ -32,7 +32,7 @@ class Config:
     hand_is_empty: bool = field(
         default=False,
         metadata={
-            "confirm": "Is the hand empty, with nothing between the jaws or under the z stage?",
+            "confirm": "Is the hand empty, with nothing in its jaws, in its rails or under z?",
             "help": "must be true on a real hand, where an object would pass for a stop",
         },
     )

@@ -1,0 +1,121 @@
+"""What it takes to trust a zero. A false stop would send a carriage off its rail's open end."""
+
+import logging
+from collections.abc import Iterable
+
+from ..config import (
+    BASE_JAW,
+    JOINTS,
+    HandConfig,
+    calibration_path,
+    doubt_calibration,
+    load_calibration,
+    save_offsets,
+)
+from ..errors import HandError
+from .servo import Servo
+from .turns import FLEX_MM
+
+log = logging.getLogger(__name__)
+
+SHIFT_MM = 1.5  # how far out a stop may be wrong: less than the rails have to spare
+SAME_MM = 0.2  # less than the 0.27 mm by which a jaw that is wide open misses its stop's angle
+
+
+class Datum:
+    """The saved stops, and new ones while they are on trial."""
+
+    def __init__(self, config: HandConfig, servos: list[Servo]) -> None:
+        self._config, self._servos = config, servos
+        self._saved = load_calibration(config.name)
+
+    def trusted_stop(self, servo: Servo) -> int | None:
+        """What it read at its stop when that was saved, on whichever turn it was then."""
+        return None if not self._saved or self._saved.doubt else self._saved_stop(servo)
+
+    def explain(self) -> None:
+        """Say why a saved zero is not in use, if it is not."""
+        if any(servo.unproved for servo in self._servos):
+            log.warning("the last zero did not finish; run zero again")
+        elif self._saved and self._saved.doubt:
+            log.warning(f"the saved zero is not used, because {self._saved.doubt}; run zero")
+        elif self._saved and (unsure := _names(s for s in self._servos if not s.trusted)):
+            log.warning(f"since the power was off, {unsure} could be a whole turn out; run zero")
+
+    def watch(self) -> None:
+        """A joint that goes past its stop shows that the zero is wrong, for good."""
+        for servo in self._servos:
+            if servo.trusted and servo.position_mm < -FLEX_MM:
+                servo.trusted = False
+                log.warning(f"{servo} went past its stop, so its zero is wrong; run zero")
+                if self._saved and not servo.unproved:
+                    self._saved = self._saved._replace(doubt=f"{servo} went past its stop")
+                    doubt_calibration(self._config.name, self._saved.doubt)
+
+    def try_out(self, stops_mm: list[float]) -> None:
+        """Count from these stops, unless one of them could be a jam."""
+        stops = {
+            servo: round(servo.to_counts(stop_mm))
+            for servo, stop_mm in zip(self._servos, stops_mm, strict=True)
+        }
+        if beyond := _names(s for s in stops if s.position_mm < s.to_mm(stops[s]) - FLEX_MM):
+            raise HandError(f"{beyond} is beyond what was given as its stop")
+        for servo, stop in stops.items():
+            self._check_against_known(servo, stop)
+        if unseen := _names(s for s, stop in stops.items() if not self._is_proved(s, stop)):
+            raise HandError(
+                f"{unseen} closed too little to tell a stop from a jam; switch the torque off "
+                "(`cartesian-hand servo release`, or hand/torque), check by hand that every joint "
+                f"closes fully, open the jaws to a gap of {2 * self._config.ready_mm[BASE_JAW]:g} "
+                "mm and the others half-way, and run zero again"
+            )
+        for servo, stop in stops.items():
+            servo.offset, servo.trusted, servo.unproved = stop, True, True
+
+    def keep(self) -> None:
+        if not all(servo.trusted and servo.unproved for servo in self._servos):
+            raise HandError("the new zero was lost before it was saved; run zero")
+        by_id = sorted(self._servos, key=lambda servo: servo.id)
+        save_offsets(self._config.name, [servo.offset for servo in by_id])
+        self._saved = load_calibration(self._config.name)
+        for servo in self._servos:
+            servo.unproved = False
+
+    def drop(self) -> None:
+        for servo in self._servos:
+            servo.trusted &= not servo.unproved
+        log.warning("the zero did not finish, so nothing was saved; run zero again")
+
+    def _check_against_known(self, servo: Servo, stop: int) -> None:
+        if servo.trusted:
+            shift_mm, where = servo.to_mm(stop), "short of"
+        elif (known := self.trusted_stop(servo)) is not None:
+            shift_mm, where = servo.angle_apart_mm(stop, known), "or more from"
+        else:
+            return
+        if shift_mm > SHIFT_MM:
+            raise HandError(
+                f"{JOINTS[servo.dof]} stopped {shift_mm:.1f} mm {where} its known stop; empty the "
+                f"hand and free that rail or, if it was rebuilt, remove {self._config.name} from "
+                f"{calibration_path()} and start again"
+            )
+
+    def _is_proved(self, servo: Servo, stop: int) -> bool:
+        """A stall alone proves nothing. It needs a known stop there, or a long run-up.
+
+        A joint that came in from the ready pose has already been where it will now be parked.
+        """
+        run_up_mm = servo.to_mm(servo.outermost) - servo.to_mm(stop)
+        saved = self._saved_stop(servo)
+        return (
+            servo.trusted
+            or run_up_mm >= self._config.ready_mm[servo.dof] - SHIFT_MM
+            or (saved is not None and servo.angle_apart_mm(stop, saved) <= SAME_MM)
+        )
+
+    def _saved_stop(self, servo: Servo) -> int | None:
+        return self._saved.stop(self._config, servo.dof) if self._saved else None
+
+
+def _names(servos: Iterable[Servo]) -> str:
+    return ", ".join(JOINTS[servo.dof] for servo in servos)
