@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from functools import lru_cache
 
 MOST_NAMES_LISTED = 12
 
@@ -20,6 +21,7 @@ class UnknownNameError(HandError, KeyError):
 
     def __init__(self, kind: str, name: object, known: Iterable[str]) -> None:
         super().__init__(kind, name, sorted(known))
+        self.name = name
 
     def __str__(self) -> str:
         kind, name, known = self.args
@@ -32,14 +34,18 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        install = f"pip install 'cartesian-hand[{extra}]'"
+        install = f"run pip install '.[{extra}]' in the source folder"
         raise HandError(f"{purpose} needs a package that is missing ({error}): {install}") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The near matches for `name` or, where there are none, the valid names."""
-    names = sorted(known)
-    if near := get_close_matches(name[:100], names):
+    return _suggestion(name[:100], tuple(sorted(known)))
+
+
+@lru_cache  # a long file repeats its mistakes
+def _suggestion(name: str, names: tuple[str, ...]) -> str:
+    if near := get_close_matches(name, names):
         return f"did you mean {' or '.join(near)}?"
     if not names:
         return "there are none"

@@ -1,5 +1,6 @@
 """Users' YAML: what loads, and how the rest is refused."""
 
+import json
 from typing import Any, Literal
 
 import pytest
@@ -35,6 +36,9 @@ def errors(text):
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(": ", ":\t").encode(),
+        f"%YAML 1.2\n---\n{CLEAN}...\n".encode(),
+        json.dumps(SHELF.model_dump(), indent="\t").encode(),
         CLEAN.replace("0.001", "1e-3").encode(),
         CLEAN.replace("0.001", "'0.001'").encode(),
         f"---\n{CLEAN}---\n".encode(),
@@ -55,6 +59,11 @@ def test_untyped_values_follow_yaml_1_2():
     text = "notes: [1e-3, 010, 0x10, 1_000, no, True, ~, '1', !!str 2, 2026-01-02, 1:30]"
     expected = [0.001, 10, 16, 1000, "no", True, None, "1", "2", "2026-01-02", "1:30"]
     assert repr(parse(Shelf, text, "f.yaml").notes) == repr(expected)
+
+
+def test_typographic_characters_within_text_are_kept():
+    text = "the \u201clid\u201d is 5\N{NO-BREAK SPACE}mm wide"
+    assert parse(Shelf, f"notes: {text}", "f.yaml").notes == text
 
 
 def test_an_emptied_list_is_its_default_but_a_blank_number_is_not():
@@ -123,6 +132,14 @@ REFUSED = {
     ":2: .*UTF-8": CLEAN.encode("cp1252"),
     "tag .* is not supported": "notes: !!python/name:os.getcwd ''",
     "line 1 has a no-break space": "notes:\N{NO-BREAK SPACE}1\nparts: []\n",
+    ":1: notes: a no-break": "notes: SLIP\N{NO-BREAK SPACE}\n",
+    ":1: notes: curly quotes": "notes: \u201cSLIP\u201d\n",
+    ":1: notes.5: a decimal comma": "notes: {seconds: 0,5}\n",
+    ":3: .*like 0.05, got '0,5'": "parts:\n- name: a\n  mass: 0,5\n",
+    ":2: .*line 2 has a colon in its text": "parts: []\nnotes: Step 1: go\n",
+    "line 1 has a backslash": r'notes: "C:\Users"',
+    "line 1 has a Markdown fence": "```yaml\nnotes: 1\n```\n",
+    "line 2 has a dash": "parts:\n  \N{EN DASH} name: a\n    mass: 1\n",
     "a key must be text": "notes: {[1]: 2}",
     "merges only": "<<: 3",
     ":1: expected keys with values": "- a\n- b\n",
@@ -136,7 +153,7 @@ def test_refusals_name_their_cause(why):
 
 
 def test_a_flood_of_errors_is_cut_short():
-    assert errors("".join(f"key{i}: 1\n" for i in range(250)))[-1] == "f.yaml: and 50 more"
+    assert errors("".join(f"key{i}: 1\n" for i in range(250)))[-1] == "f.yaml: and more"
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -1,9 +1,21 @@
 """The one way from users' YAML to pydantic models."""
 
-from ._document import Document, FileError, load, loads, parse, read
-from ._model import Count, NonNegative, Number, Positive, Problem, Strict, refusal
+from ._document import Document, FileError, from_json, load, loads, parse, read
+from ._model import (
+    MOST_PROBLEMS_SHOWN,
+    Count,
+    NonNegative,
+    Number,
+    Positive,
+    Problem,
+    Strict,
+    Version,
+    at_most,
+    refusal,
+)
 
 __all__ = [
+    "MOST_PROBLEMS_SHOWN",
     "Count",
     "Document",
     "FileError",
@@ -12,6 +24,9 @@ __all__ = [
     "Positive",
     "Problem",
     "Strict",
+    "Version",
+    "at_most",
+    "from_json",
     "load",
     "loads",
     "parse",

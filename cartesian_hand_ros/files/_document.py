@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from ..errors import HandError
-from ._model import MOST_PROBLEMS_SHOWN, Problem, explain
+from ._model import MOST_PROBLEMS_SHOWN, NEWER, Problem, explain
 from ._tree import Keys, Located, Node, UnreadableError, build
 
 MOST_BYTES = 2**20
@@ -59,7 +59,9 @@ def loads(
         problems += [problem for problem in located if problem[:2] not in reported]
     if not problems:
         return Document(valid, source, root)
-    if salvage and (sound := salvage(root.value)):
+    if newer := [problem for problem in problems if _is_newer(*problem[1:])]:
+        raise _error(source, newer)  # the rest may be no mistakes at all
+    if salvage and len(problems) <= MOST_PROBLEMS_SHOWN and (sound := salvage(root.value)):
         return Document(sound, source, root, problems)
     raise _error(source, problems)
 
@@ -83,14 +85,29 @@ def read(model: type[Model], path: Path | str) -> Model:
     return load(model, path).model
 
 
+def from_json(model: type[Model], content: bytes, source: str, kind: str) -> Model:
+    """Read what this product wrote. `kind` says what that should be, as in "a snapshot"."""
+    try:
+        return model.model_validate_json(content)
+    except ValidationError as error:
+        for keys, message in explain(error):
+            if _is_newer(keys, message):
+                raise FileError(f"{source}: version {message}") from None
+        raise FileError(f"{source} is damaged, or is not {kind}") from None
+
+
+def _is_newer(keys: Sequence[str | int], message: str) -> bool:
+    return tuple(keys) == ("version",) and NEWER in message
+
+
 def _error(source: str, problems: list[Located]) -> FileError:
     ordered = sorted(dict.fromkeys(problems), key=lambda problem: problem[0])
     lines = [
         f"{source}:{line}: {_dotted(keys)}{message}"
         for line, keys, message in ordered[:MOST_PROBLEMS_SHOWN]
     ]
-    if hidden := len(ordered) - len(lines):
-        lines.append(f"{source}: and {hidden} more")
+    if len(ordered) > len(lines):
+        lines.append(f"{source}: and more")
     return FileError("\n".join(lines))
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
     ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
@@ -19,6 +21,8 @@ from ..errors import suggest
 
 Problem = tuple[Sequence[str | int], str]  # the keys that lead to a value, and what is wrong
 
+VERSION = 1  # of every format
+NEWER = "needs a newer release of cartesian-hand"
 MOST_PROBLEMS_SHOWN = 200
 EXPECTED = {
     "model_type": "keys with values",
@@ -37,11 +41,41 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _readable(version: int) -> int:
+    if version > VERSION:
+        raise ValueError(f"{version} {NEWER}; this one reads version {VERSION}")
+    return version
+
+
+def at_most(limit: int, things: str) -> WrapValidator:
+    """For a list that may be long. It is read no further than its problems could be shown."""
+
+    def check(items: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        if not isinstance(items, list):
+            return handler(items)
+        if len(items) > limit:
+            raise ValueError(f"{len(items):,} {things}, but the limit is {limit:,}")
+        valid, problems = [], []
+        for index, item in enumerate(items):
+            try:
+                valid += handler([item])
+            except ValidationError as error:
+                problems += [((index, *keys[1:]), message) for keys, message in explain(error)]
+            if len(problems) > MOST_PROBLEMS_SHOWN:
+                break
+        if problems:
+            raise refusal(problems)
+        return valid
+
+    return WrapValidator(check)
+
+
 # Left alone, pydantic reads `true` as 1.
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Positive = Annotated[float, Field(gt=0), BeforeValidator(_not_a_flag)]
 NonNegative = Annotated[float, Field(ge=0), BeforeValidator(_not_a_flag)]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_not_a_flag)]
+Version = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag), AfterValidator(_readable)]
 
 
 class Strict(BaseModel):

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.reader import ReaderError
+import yaml
+from yaml import events
+from yaml.reader import ReaderError
 
 MOST_VALUES = 1_000_000  # with aliases expanded; a megabyte without them holds fewer
 MOST_CHARACTERS = 20_000_000
@@ -20,6 +20,17 @@ INTEGER = re.compile(r"[-+]?[0-9][0-9_]{0,30}")
 BASED = re.compile(r"0x[0-9a-fA-F]{1,16}|0o[0-7]{1,22}")
 REAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)(e[-+]?[0-9]+)?", re.IGNORECASE)
 NOT_FINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
+# What a word processor or a web page puts in, and YAML would keep as part of the text.
+ODD_SPACE = re.compile(r"(^|:)[\u00a0\u200b\u202f]|[\u00a0\u200b\u202f]$")
+CURLY_QUOTES = re.compile(r"[\u2018-\u201e][^\u2018-\u201e]*[\u2018-\u201e]")
+CAUSES = {
+    r"^ *\t": "a tab: use spaces, not tabs",
+    r"\u00a0": "a no-break space",
+    r"^```": "a Markdown fence: remove it",
+    r"^ *[\u2013\u2014\u2022]": "a dash or a bullet in place of -",
+    r'"[^"]*\\': "a backslash in double quotes: use single ones",
+    r"^[^{]*: [^{'\"]*: ": "a colon in its text: put the text in quotes",
+}
 TAGS = {f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "bool", "null", "map", "seq")}
 
 Keys = tuple[str | int, ...]
@@ -59,25 +70,28 @@ class Node:
 def build(text: bytes) -> tuple[Node, list[Located]]:
     """The document, and the problems that did not stop it from being read."""
     try:
-        # The optional C parser accepts less, so a file would load on some machines only.
-        builder = _Builder(YAML(typ="safe", pure=True).parse(text))
+        builder = _Builder(yaml.parse(text, yaml.CSafeLoader))
         return builder.document(), builder.problems
     except ReaderError as error:
         line = len(text[: error.position + 1].splitlines())
         raise UnreadableError(line, f"{error.reason}; save the file as UTF-8 text") from None
-    except MarkedYAMLError as error:
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             message += f", {error.context} from line {error.context_mark.line + 1}"
-        if "'\\t'" in message:
-            message += "; use spaces, not tabs"
-        elif (odd := text.find("\N{NO-BREAK SPACE}".encode())) >= 0:
-            message += f"; line {len(text[: odd + 1].splitlines())} has a no-break space"
-        raise UnreadableError(
-            (error.problem_mark or error.context_mark).line + 1, message
-        ) from None
-    except (AssertionError, ValueError, OverflowError) as error:  # a bad %YAML line or \U escape
-        raise UnreadableError(1, f"not valid YAML: {error}") from None
+        raise UnreadableError(line, message + _likely_cause(text, line)) from None
+
+
+def _likely_cause(text: bytes, line: int) -> str:
+    """The parser may notice a slip only on the next line that is not blank or a comment."""
+    lines = enumerate(text.decode(errors="replace").splitlines()[:line], 1)
+    telling = [(n, each) for n, each in lines if n == line or each.strip()[:1] not in ("", "#")]
+    for number, content in reversed(telling[-2:]):
+        for pattern, cause in CAUSES.items():
+            if re.search(pattern, content[:200]):
+                return f"; line {number} has {cause}"
+    return ""
 
 
 class _Builder:
@@ -115,8 +129,8 @@ class _Builder:
             self.problems.append((line, keys, f"the tag {event.tag} is not supported"))
         if isinstance(event, events.ScalarEvent):
             node.value, node.characters = _scalar(event), len(event.value)
-            if isinstance(node.value, float) and not math.isfinite(node.value):
-                self.problems.append((line, keys, f"expected a finite number, got {node.value}"))
+            if slip := _slip(event, node.value):
+                self.problems.append((line, keys, slip))
         elif isinstance(event, events.SequenceStartEvent):
             for index, item in enumerate(self._items()):
                 node.children[index] = self._child(node, item, (*keys, index))
@@ -128,13 +142,17 @@ class _Builder:
         return node
 
     def _mapping(self, node: Node, keys: Keys) -> None:
-        own = node.children
+        own, follows_integer = node.children, False
         for event in self._items():
             key = self._child(node, event, keys)
             if isinstance(key.value, list | dict):
                 raise UnreadableError(key.line, "a key must be text")
             name = event.value if isinstance(event, events.ScalarEvent) else str(key.value)
             child = self._child(node, next(self._stream), (*keys, name)).at(key.line)
+            if child.value is None and isinstance(key.value, int) and follows_integer:
+                message = "a decimal comma? Write numbers with a point, like 0.05"
+                self.problems.append((key.line, (*keys, name), message))
+            follows_integer = isinstance(child.value, int)
             if own.setdefault(name, child) is not child:
                 message = f"repeated key, first on line {own[name].line}"
                 self.problems.append((key.line, (*keys, name), message))
@@ -158,6 +176,16 @@ class _Builder:
         if parent.values > MOST_VALUES or parent.characters > MOST_CHARACTERS:
             raise UnreadableError(child.line, "aliases expand to more than a file may hold")
         return child
+
+
+def _slip(event: Any, value: Any) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        return f"expected a finite number, got {value}"
+    if event.style or event.value.isascii():
+        return ""
+    if ODD_SPACE.search(event.value):
+        return "a no-break or zero-width space; type an ordinary one"
+    return "curly quotes; type straight ones" if CURLY_QUOTES.fullmatch(event.value) else ""
 
 
 def _scalar(event: Any) -> Any:

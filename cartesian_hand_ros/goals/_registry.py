@@ -1,8 +1,6 @@
 """From a stereotype's name to its class."""
 
-import os
 from contextlib import suppress
-from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import GetJsonSchemaHandler, GetPydanticSchema, RootModel
@@ -10,7 +8,6 @@ from pydantic_core import core_schema
 
 from ..errors import HandError, suggest
 from ..files import parse, refusal
-from ..home import home
 from ..plugins import Plugins
 from ._goal import Goal
 
@@ -23,38 +20,7 @@ def stereotypes() -> list[str]:
 
 def goal_class(stereotype: str) -> type[Goal]:
     """The class as it is on disk now."""
-    found = _find(stereotype, _users_files())
-    if isinstance(found, HandError):
-        raise found.with_traceback(None)
-    return found
-
-
-def _users_files() -> tuple[object, ...]:
-    """Changes whenever a user's goal does, and costs far less than finding a plugin."""
-    try:
-        with os.scandir(home() / "goals") as entries:
-            stats = [(entry.path, entry.stat()) for entry in entries if entry.is_file()]
-    except OSError:
-        return ()
-    return tuple((path, stat.st_ctime_ns, stat.st_size) for path, stat in stats)
-
-
-@lru_cache(maxsize=256)
-def _find(stereotype: str, _version: object) -> type[Goal] | HandError:
-    try:
-        module = _plugins.module(stereotype)
-    except HandError as error:
-        return error
-    classes = {
-        value
-        for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, Goal)
-        if value.__module__ == module.__name__ and not value.__abstractmethods__
-    }
-    if len(classes) != 1:
-        need = "must define one Goal subclass with a check method"
-        return HandError(f"{module.__file__} {need}, but defines {len(classes)}")
-    return classes.pop()
+    return _plugins.subclass(stereotype, Goal)
 
 
 def _validate(raw: Any) -> Goal:
