@@ -68,6 +68,7 @@ def run(
     overrides: Mapping[str, Any] | None = None,
     benchmark: bool = False,
     most_seconds: float | None = None,
+    signal_after: float | None = None,
     from_snapshot: Path | str | None = None,
     task_observer: Observer | None = None,
     debugger: Debugger | None = None,
@@ -99,5 +100,9 @@ def run(
         )
         with closing(station.hand), making_tensors_like(station.guard.state.contact):
             planned = plan(job, station.rig(), benchmark=benchmark)
+            if signal_after is not None:
+                from .sim.runs import signalled_after
+
+                planned = signalled_after(planned, signal_after)
             running = Run(planned, task_observer, debugger, resume, most_seconds)
             return station.execute(running, on_tick and (lambda run: on_tick(run, station)))

@@ -1,6 +1,7 @@
 """What a run reports, while it lasts and when it ends."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 
 MEASURED_DECIMALS = 4  # far finer than one encoder count
 
@@ -39,7 +40,7 @@ class TaskEvent:
     env: int = 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ActionResult:
     name: str
     success: bool
@@ -47,7 +48,7 @@ class ActionResult:
     retry: RetryContext | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class GoalResult:
     name: str
     satisfied: bool
@@ -70,3 +71,6 @@ class RunResult:
     measured: dict[str, float] = field(default_factory=dict)
     actions: list[ActionResult] = field(default_factory=list)
     goals: list[GoalResult] = field(default_factory=list)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))

@@ -51,7 +51,7 @@ def test_errors_between_actions_come_with_all_the_others():
     - {stereotype: move, name: lift, retry_config: {rules: [{retry_from: gripp}]}}
     - {stereotype: move, name: lift}
     - release
-version: 2
+version: 0
 """
     with pytest.raises(FileError) as caught:
         parse(FlowFile, text, "f")
@@ -74,8 +74,16 @@ version: 2
         ),
         "f:8: task.actions[3].name: 'lift' already names actions[2]",
         "f:9: task.actions[4]: expected keys with values, got 'release'",
-        "f:10: version: should be less than or equal to 1, got 2",
+        "f:10: version: should be greater than or equal to 1, got 0",
     ]
+
+
+def test_a_newer_version_is_all_that_is_said_of_a_file():
+    with pytest.raises(FileError) as caught:
+        parse(FlowFile, "novelty: 1\nversion: 2\n", "f")
+    assert str(caught.value) == (
+        "f:2: version: 2 needs a newer release of cartesian-hand; this one reads version 1"
+    )
 
 
 def test_an_empty_file_says_what_it_lacks():
@@ -83,11 +91,21 @@ def test_an_empty_file_says_what_it_lacks():
         parse(FlowFile, "# nothing yet\n", "f")
 
 
-def test_the_limit_on_actions():
+def test_the_limits_on_actions_goals_and_rules():
     actions = [{"stereotype": "wait", "name": f"a{index}"} for index in range(10_001)]
     assert len(TaskConfig(name="long", actions=actions[1:]).actions) == 10_000
     with pytest.raises(ValueError, match="10,001 actions, but the limit is 10,000"):
         TaskConfig(name="long", actions=actions)
+    with pytest.raises(ValueError, match="10,001 goals, but the limit is 10,000"):
+        TaskConfig(name="long", goals=[{}] * 10_001)
+    with pytest.raises(ValueError, match="101 rules, but the limit is 100"):
+        TaskConfig(name="long", retry_config={"rules": [{}] * 101})
+
+
+def test_a_list_is_read_no_further_than_its_problems_can_be_shown():
+    with pytest.raises(ValueError, match="required") as caught:
+        TaskConfig(name="long", actions=[{}] * 10_000)
+    assert 200 < caught.value.error_count() < 210
 
 
 def test_the_json_schema_describes_every_field_of_every_stereotype(tmp_path, monkeypatch):

@@ -1,15 +1,16 @@
 import io
 import json
+import weakref
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 import torch
-from flow_kit import Bench, act, between, box, grasped, on_top, task_of
+from flow_kit import Bench, act, between, box, grasped, task_of
 
-from cartesian_hand_ros import backends, cli
+from cartesian_hand_ros import cli
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.flow.job import SHIPPED_FLOWS
+from cartesian_hand_ros.flow.station import Station
 from cartesian_hand_ros.results import RetryContext
 
 PAUSE = {"seconds": 0.1}
@@ -178,26 +179,6 @@ def test_wait_robot_stopped(bench, write):
     assert "still moving after 0.2 s" in hasty.reason
 
 
-def test_a_run_resumes_from_a_saved_snapshot(bench, home, capsys):
-    save = {"save_snapshot": True, "snapshot_dir": "kept"}
-    actions = [act("pick", "take"), act("place", "put", config=save)]
-    flow = bench.flow(actions, goals=[on_top("cube", "tray")])
-    whole = bench.succeeds(flow, seed=3)
-    ending = bench.station.snapshot().world["physics"]
-    [file] = (home / "snapshots" / "kept").iterdir()
-
-    resumed = bench.succeeds(flow, None, from_snapshot=file)
-    assert bench.started() == ["put"]
-    assert resumed.measured == whole.measured
-    assert torch.equal(bench.station.snapshot().world["physics"], ending)
-
-    assert cli.main(["run", str(flow), "--from-snapshot", str(file), "--json"]) == 0
-    assert [action["name"] for action in json.loads(capsys.readouterr().out)["actions"]] == ["put"]
-    file.write_bytes(file.read_bytes()[:500])
-    assert cli.main(["run", str(flow), "--from-snapshot", str(file)]) == 2
-    assert "is damaged" in capsys.readouterr().err
-
-
 NUDGE = """
 from ..primitives import Move, Sequence
 from . import Stereotype
@@ -271,54 +252,20 @@ def test_debugging(bench, climb, monkeypatch, capsys, typed, code, actions, reas
     assert ("did you mean first?" in err) == ("frist" in typed)
 
 
-MISTAKES = """\
-scene: tabletop
-task:
-  name: mistakes
-  actions:
-    - {stereotype: pik, name: a}
-    - stereotype: pick
-      name: b
-      extra_parameters:
-        object_name: red_cub
-    - {stereotype: grasp, name: c, extra_parameters: {efort: 0.1}}
-    - {stereotype: release, name: d, robot_name: arn}
-    - {stereotype: cap, name: e, extra_parameters: {lift_m: 3}}
-  goals:
-    - {stereotype: on_top, object_A_name: cube, object_B_name: trey}
-"""
+def test_snapshots_that_no_rule_can_reach_any_more_are_let_go(bench, monkeypatch):
+    alive, counts, take = weakref.WeakSet(), [], Station.snapshot
+
+    def watched(station):
+        alive.add(snapshot := take(station))
+        counts.append(len(alive))
+        return snapshot
+
+    monkeypatch.setattr(Station, "snapshot", watched)
+    rules = [{"retry_times": 1, "rollback_state": True}]
+    bench.succeeds([act("wait", seconds=0, rules=rules)] * 20, "empty")
+    assert (len(counts), max(counts)) == (20, 1)
 
 
-def test_errors_in_the_format_hide_none_in_the_names(write, capsys):
-    path = write("flows/mistakes.yaml", MISTAKES + "  retry_confg: {}\n")
-    assert cli.main(["run", str(path)]) == 2
-    complaints = capsys.readouterr().err
-    assert all(
-        f"did you mean {name}" in complaints for name in ("retry_config", "red_cube", "tray")
-    )
-
-
-def test_check_reports_every_error_at_once(write, capsys):
-    path = write("flows/mistakes.yaml", MISTAKES)
-    assert cli.main(["check", str(path)]) == 2
-    lines = [line for line in capsys.readouterr().err.splitlines() if f"{path}:" in line]
-    expected = [
-        (5, "stereotype", "pick"),
-        (9, "object_name", "red_cube"),
-        (10, "efort", "effort"),
-        (11, "robot_name", "arm"),
-        (12, "lift_m", "lift_mm"),
-        (14, "object_B_name", "tray"),
-    ]
-    assert len(lines) == len(expected)
-    for line, (number, field, nearest) in zip(lines, expected, strict=True):
-        assert f"{path}:{number}:" in line
-        assert f"{field}: " in line
-        assert f"did you mean {nearest}" in line
-
-
-def test_a_flow_and_a_snapshot_of_version_1_still_open_whole():
-    samples = Path(__file__).with_name("samples")
-    [result] = backends.run(samples / "flow_v1.yaml", from_snapshot=samples / "snapshot_v1.npz")
-    assert (result.reason, result.verified, result.seconds) == ("", True, 0.2)
-    assert result.measured["contact_mm"] == pytest.approx(22, abs=0.5)
+def test_a_flow_that_needs_an_arm_and_names_no_scene_gets_one_with_an_arm(bench):
+    bench.succeeds([act("navigate", pose={"position": [0.01, 0, 0]})], None)
+    assert bench.station.scene.name == "tabletop"

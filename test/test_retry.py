@@ -88,11 +88,15 @@ def test_random_flows_follow_the_rules():
         outcomes = rng.choices([None] * 9 + failures, k=500)
         task = flow(*own, rules=shared)
         cursor, steps = Cursor(task), list(expected_steps(own, shared, outcomes))
+        targets, kept = rollback_targets(task), set()
         for outcome, step in zip(outcomes, steps, strict=False):
             assert not cursor.finished, seed
+            kept |= {cursor.index} & targets.keys()
+            if not outcome:
+                kept = {target for target in kept if targets[target] > cursor.index}
             rollback = cursor.fail(*outcome) if outcome else bool(cursor.succeed())
             assert (cursor.index, rollback, cursor.retry, cursor.results) == step, seed
-            assert not rollback or cursor.index in rollback_targets(task), seed
+            assert not rollback or cursor.index in kept, seed
         assert cursor.finished, seed
         assert bool(cursor.failure) == (cursor.index < len(own)), seed
         endings.add(bool(cursor.failure))
@@ -118,7 +122,7 @@ def test_snapshots_are_taken_only_where_a_rule_can_use_them():
         [back | {"retry_times": 0}],
         [back | {"retry_from": "a2"}],
     ]
-    assert rollback_targets(flow(*own, rules=[back])) == {1, 2}
+    assert rollback_targets(flow(*own, rules=[back])) == {1: 1, 2: 4}
 
 
 def test_a_debugger_can_go_on_after_a_failure():

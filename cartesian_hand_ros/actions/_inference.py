@@ -24,6 +24,9 @@ class Aim:
     turns: bool = False
     subject: str | None = None
 
+    def suits(self, name: str) -> bool:
+        return self.subject in (None, name) and self.onto != name
+
 
 def subject_of(goal: Goal | None) -> str | None:
     """The object that a goal wants held or moved."""

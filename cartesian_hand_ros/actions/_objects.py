@@ -1,6 +1,6 @@
 """What the actions know of the objects: where they are, what is held, and what holds things up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -66,14 +66,16 @@ def squeezing(stage: Stage, side: Side) -> Tensor:
     return Holding(gripper=side).check(stage.world).satisfied
 
 
-def pinched(stage: Stage, name: str, side: Side) -> Tensor:
-    """[N] whether that gripper holds it. Where contacts are not observed, a stalled jaw tells."""
-    grip = stage.world.thing(name).signals.get(f"{side}_grip")
-    return squeezing(stage, side) & _in_the_jaw(stage, name, side) if grip is None else grip.now > 0
+def pinched(stage: Stage, names: Sequence[str], side: Side) -> Tensor:
+    """[names, N] whether that gripper holds each. Without contacts, a stalled jaw tells."""
+    signals = [stage.world.thing(name).signals for name in names]
+    if all(f"{side}_grip" in each for each in signals):
+        return torch.stack([each[f"{side}_grip"].now for each in signals]) > 0
+    return squeezing(stage, side) & _in_the_jaw(stage, names, side)
 
 
-def _in_the_jaw(stage: Stage, name: str, side: Side) -> Tensor:
-    """[N] whether it is the loose object nearest those pads or, if it is hidden, none is near."""
+def _in_the_jaw(stage: Stage, names: Sequence[str], side: Side) -> Tensor:
+    """Whether each is the loose object nearest those pads or, if it is hidden, none is near."""
     ee, metres = carrier(stage).wrist, stage.state.reading.position_mm.double() / 1000
     pads = torch.zeros_like(ee[:, :3])
     pads[:, 0] = metres[:, list(FINGERS[side])].mean(dim=1)
@@ -85,7 +87,8 @@ def _in_the_jaw(stage: Stage, name: str, side: Side) -> Tensor:
         if not item.fixed:
             box = stage.world.thing(each).box
             gaps[each] = near if box is None else (point - point.clamp(*box.unbind(1))).norm(dim=1)
-    return gaps.get(name, near + 1) <= torch.stack([near, *gaps.values()]).amin(dim=0)
+    least = torch.stack([near, *gaps.values()]).amin(dim=0)
+    return torch.stack([gaps.get(name, near + 1) for name in names]) <= least
 
 
 def surface(stage: Stage, name: str, point: Tensor) -> Tensor:

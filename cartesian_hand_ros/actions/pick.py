@@ -69,7 +69,7 @@ class Pick(Gripping, ArmMotion):
         # A goal that asks the same is left to say so, since retry rules tell the two apart.
         goal = stage.goal
         if not (isinstance(goal, Grasped) and goal.require_contact and goal.object_name == name):
-            held = pinched(stage, name, self.gripper)
+            [held] = pinched(stage, [name], self.gripper)
             reason = f"SLIP: {name} is not in the {self.gripper} gripper after the lift"
             yield Require(Verdict(held, lambda _: reason))
 
@@ -102,7 +102,7 @@ class Pick(Gripping, ArmMotion):
     def _is_free(self, stage: Stage, name: str) -> Require:
         """Opening would drop whatever else the gripper holds."""
         names = object_names(stage)
-        held = torch.stack([pinched(stage, each, self.gripper) for each in names])
+        held = pinched(stage, names, self.gripper)
         free = ~held.any(dim=0) | held[names.index(name)]
 
         def message(env: int) -> str:

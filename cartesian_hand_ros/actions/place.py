@@ -59,28 +59,30 @@ class Place(ArmMotion):
         names = [self.object_name] if self.object_name else object_names(stage)
         if not names:
             raise bad_parameter("object_name", "the scene has no object to place")
-        held = _held(stage, names)
+        held = pinched(stage, names, "base") | pinched(stage, names, "aux")
         which = held.int().argmax(dim=0)
         reason = f"NOT_HOLDING: no gripper holds {self.object_name or 'anything'}"
         yield Require(Verdict(held.any(dim=0), lambda _: reason))
 
-        suits = [
-            [aim.subject in (None, name) and aim.onto != name for name in names] for aim in aims
-        ]
-        usable = held.new_tensor(suits)[:, which]
+        indices, among = which.unique(return_inverse=True)
+        in_hand = [names[index] for index in indices]
+        suits = [[aim.suits(name) for name in in_hand] for aim in aims]
+        usable = held.new_tensor(suits)[:, among]
         yield Require(
             Verdict(usable.any(dim=0), lambda env: f"no goal says where {names[which[env]]} goes")
         )
 
+        # There may be a goal for each of many objects, of which the envs hold a few.
+        used, choice = usable.int().argmax(dim=0).unique(return_inverse=True)
+
         def destination() -> tuple[Tensor, Tensor, Body]:
-            item, first = _chosen_body(stage, names, which), usable.int().argmax(dim=0)
-            poses, rims = zip(*(self._release(stage, aim, item) for aim in aims), strict=True)
-            return _chosen(poses, first), _chosen(rims, first), item
+            bodies = [body(stage, name) for name in in_hand]  # a camera may not see the others
+            item = Body(*(_chosen(parts, among) for parts in zip(*bodies, strict=True)))
+            poses, rims = zip(*(self._release(stage, aims[n], item) for n in used), strict=True)
+            return _chosen(poses, choice), _chosen(rims, choice), item
 
         def grippers() -> dict[Side, Tensor]:
-            return {
-                side: _chosen([pinched(stage, name, side) for name in names], which) for side in JAW
-            }
+            return {side: _chosen(pinched(stage, names, side).unbind(), which) for side in JAW}
 
         release, rim, item = destination()
         approach = shifted(release, self.approach_offset or item.overhead + upwards(rim))
@@ -158,19 +160,6 @@ def _reach_in(
     return Rows(stage, "COLLISION", [*rows, Hold(label="reach in", seconds=SETTLE_S)])
 
 
-def _held(stage: Stage, names: Sequence[str]) -> Tensor:
-    """[objects, N]."""
-    return torch.stack(
-        [pinched(stage, name, "base") | pinched(stage, name, "aux") for name in names]
-    )
-
-
 def _chosen(options: Sequence[Tensor], which: Tensor) -> Tensor:
     """For each env, its row of the option that [N] `which` names."""
     return torch.stack(list(options))[which, torch.arange(len(which), device=which.device)]
-
-
-def _chosen_body(stage: Stage, names: Sequence[str], which: Tensor) -> Body:
-    chosen, which = which.unique(return_inverse=True)  # a camera may not see the others
-    bodies = [body(stage, names[index]) for index in chosen]
-    return Body(*(_chosen(parts, which) for parts in zip(*bodies, strict=True)))

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from ..plugins import explain
 from ..results import MEASURED_DECIMALS, ActionResult, GoalResult, RunResult
 from .drive import Ending
 from .plan import Plan
@@ -15,14 +16,28 @@ Choice = int | Literal["skip", "abort"]  # a number is the action to go on from
 Debugger = Callable[[Cursor], Choice]
 
 
-@dataclass
+class Trouble(NamedTuple):
+    condition: Failure
+    reason: str
+
+
+class Checkpoint(NamedTuple):
+    """How things were before an action. After the action `until`, no rule leads back to it."""
+
+    snapshot: Snapshot
+    measured: dict[str, float]
+    until: int
+
+
+@dataclass(eq=False)
 class Env:
+    number: int
     cursor: Cursor
     ticks: int = 0
     measured: dict[str, float] = field(default_factory=dict)
-    goals: dict[int, list[GoalResult]] = field(default_factory=dict)  # by action; the final last
-    before: dict[int, tuple[Snapshot, dict[str, float]]] = field(default_factory=dict)
-    trouble: tuple[Failure, str] | None = None  # what went wrong with the present action
+    goals: list[tuple[int, GoalResult]] = field(default_factory=list)  # with its action's index
+    before: dict[int, Checkpoint] = field(default_factory=dict)
+    trouble: Trouble | None = None  # with the present action
     datum_on_trial: bool = False  # the present action set one, and has yet to end well
     result: RunResult | None = None
 
@@ -30,18 +45,23 @@ class Env:
         self.ticks += ending.ticks
         self.measured = self.measured | ending.report.measured
         if ending.report.reason:
-            self.trouble = "execution_failed", ending.report.reason
+            self.trouble = Trouble("execution_failed", ending.report.reason)
 
-    def note_verdicts(self, index: int, goals: list[GoalResult]) -> None:
-        self.goals[index] = goals
-        if unmet := [goal.message for goal in goals if not goal.satisfied]:
-            self.trouble = "goal_not_satisfied", "; ".join(unmet)
+    def note_verdict(self, index: int, name: str, met: bool, word: Callable[[int], str]) -> None:
+        try:
+            message = str(word(self.number))
+        except Exception as error:  # a user's own stereotype may raise anything
+            message = explain(error)
+        self.goals.append((index, GoalResult(name, met, message)))
+        if not met:
+            earlier = f"{self.trouble.reason}; " if self.trouble else ""
+            self.trouble = Trouble("goal_not_satisfied", earlier + (message or f"{name} is unmet"))
 
     def fail(self, condition: Failure, reason: str) -> Snapshot | None:
         """Follow the retry rules. Returns the snapshot to roll back to, if they ask for that."""
         snapshot = None
         if self.cursor.fail(condition, reason) and self.cursor.index in self.before:
-            snapshot, self.measured = self.before[self.cursor.index]
+            snapshot, self.measured, _ = self.before[self.cursor.index]
         self._forget_later_verdicts()
         return snapshot
 
@@ -59,7 +79,7 @@ class Env:
             cursor.results.append(ActionResult(name, False, reason, cursor.retry))
 
     def conclusion(self, plan: Plan, reason: str) -> RunResult:
-        goals = [goal for index in sorted(self.goals) for goal in self.goals[index]]
+        goals = [goal for _, goal in self.goals]
         actions = self.cursor.results
         if not reason and (skipped := [action.name for action in actions if not action.success]):
             reason = f"skipped {', '.join(skipped)}"
@@ -75,5 +95,5 @@ class Env:
         )
 
     def _forget_later_verdicts(self) -> None:
-        if not self.cursor.failure:
-            self.goals = {at: goals for at, goals in self.goals.items() if at < self.cursor.index}
+        while self.goals and self.goals[-1][0] >= self.cursor.index and not self.cursor.failure:
+            self.goals.pop()

@@ -8,13 +8,16 @@ from typing import Any
 
 from .. import files, tasks
 from ..errors import HandError, UnknownNameError
-from ..home import FILE_SUFFIXES, files_by_name
+from ..home import FILE_SUFFIXES, file_named, files_by_name, is_yaml
+from ..plugins import one_look
 from ..scene import scene_names
 from .salvage import salvage
 from .schema import ActionConfig, FlowFile, TaskConfig
 from .task_action import DEFAULT_SCENE, default_scene, followed_task, settable_fields
 
 SHIPPED_FLOWS = Path(__file__).with_name("examples")
+NEED_AN_ARM = {"pick", "place", "navigate"}
+SCENE_WITH_AN_ARM = "tabletop"
 
 
 def flow_files() -> dict[str, Path]:
@@ -41,9 +44,10 @@ class Job:
             return cls(FlowFile(task=TaskConfig(name=name, actions=[action])))
         if name not in flows:
             raise UnknownNameError("task", name, [*tasks.names(), *flows])
-        return cls.of(flows[name], overrides)
+        return cls.of(file_named("flow", name, SHIPPED_FLOWS, "flows"), overrides)
 
     @classmethod
+    @one_look()
     def of(cls, flow: Path | str, overrides: Mapping[str, Any] | None = None) -> "Job":
         """From a flow's file, or from its text."""
         if overrides:
@@ -55,6 +59,7 @@ class Job:
         return cls(document.model, document)
 
     @property
+    @one_look()
     def scene(self) -> str:
         """The scene to simulate, where the caller names none."""
         if scene := self.flow.scene:
@@ -62,9 +67,11 @@ class Job:
                 self.refuse([(["scene"], str(UnknownNameError("scene", scene, scene_names())))])
             return scene
         names = tasks.names()
-        task = next((a.stereotype for a in self.flow.task.actions if a.stereotype in names), None)
+        used = [action.stereotype for action in self.flow.task.actions]
+        if not (task := next((each for each in used if each in names), None)):
+            return DEFAULT_SCENE if NEED_AN_ARM.isdisjoint(used) else SCENE_WITH_AN_ARM
         try:
-            return default_scene(task) if task else DEFAULT_SCENE
+            return default_scene(task)
         except HandError:
             return DEFAULT_SCENE  # planning reports a broken task, along with every other problem
 
@@ -101,7 +108,7 @@ def open_job(task: Path | str, overrides: Mapping[str, Any] | None = None) -> It
             raise HandError(f"{path}: No such file")
         with tasks.including(path):
             yield Job.named(path.stem, overrides)
-    elif path.suffix in FILE_SUFFIXES or len(path.parts) > 1:
+    elif is_yaml(path) or len(path.parts) > 1 or (path.suffix and path.is_file()):
         yield Job.of(path, overrides)
     else:
         yield Job.named(str(task), overrides)

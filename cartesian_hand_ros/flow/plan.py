@@ -1,80 +1,32 @@
 """Checks all of a job against the hand and its scene, before anything moves."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from pydantic import ValidationError
 
 from .. import tasks
-from ..actions import Performer, Stage, stereotype_class, stereotypes
-from ..config import HandConfig
-from ..errors import HandError, TaskError, UnknownNameError
-from ..files import Problem
+from ..actions import Performer, stereotype_class, stereotypes
+from ..errors import HandError, UnknownNameError
+from ..files import MOST_PROBLEMS_SHOWN, Problem
 from ..goals import Goal, UnobservableError
-from ..hand import HandState
 from ..home import home
-from ..plugins import explain
-from ..policy import Action
-from ..primitives import carrying
-from ..scene import Scene
-from ..scene.cell import Cell
-from ..world import WorldState, hand_alone
-from .drive import observation_of
+from ..plugins import explain, one_look
 from .job import Job
+from .records import read_records
+from .rehearsal import Rehearsal
 from .retry import rules_for
+from .rig import Rig
 from .schema import ActionConfig, TaskConfig
 from .task_action import TaskAction, unconfirmed
 
-Keys = tuple[str | int, ...]
+__all__ = ["Plan", "Rig", "Step", "goal_problems", "plan"]
 
-
-@dataclass(frozen=True)
-class Rig:
-    """The hand that a job is to run on.
-
-    `scene` has the objects that can be observed: by the simulation or, in a `cell`, by perception.
-    """
-
-    backend: str
-    hand: HandConfig
-    state: HandState
-    scene: Scene | None
-    cell: Cell | None = None
-
-    @property
-    def simulated(self) -> bool:
-        """Everything is, so the world can be saved and put back."""
-        return bool(self.scene and not self.cell)
-
-    @cached_property
-    def outline(self) -> WorldState:
-        """A world with every name that can be observed, and no meaningful numbers."""
-        around = self.cell or self.scene
-        return around.outline(self.state) if around else hand_alone(self.state)
-
-    def in_cell(self, cell: Cell) -> "Rig":
-        """This hand, with the cell in place of any scene. The poses are only for rehearsal."""
-        if self.simulated and not cell.allow_simulated_hand:
-            raise HandError(
-                f"the hand is simulated ({self.backend}), but its cell is real: start with "
-                "backend:=serial, or put allow_simulated_hand: true in the cell's file"
-            )
-        origin = torch.tensor([[0, 0, 0, 1, 0, 0, 0]], dtype=torch.float64)
-        arm, base = origin if cell.arm else None, origin[:, :3] if cell.base_frame else None
-        reading = replace(self.state.reading, wrist=arm, mount=arm, base=base)
-        orders = replace(self.state.orders, wrist=None, base=None)
-        state = replace(self.state, reading=reading, orders=orders)
-        return replace(self, state=state, scene=cell.scene, cell=cell)
-
-    def stage(self, task: TaskConfig, action: ActionConfig, state: HandState) -> Stage:
-        goals = action.goal_config, task.goals
-        return Stage(self.hand, state, self.scene, self.outline, *goals, cell=self.cell)
+Keys = tuple[str | int, ...]  # a place in the flow's file
 
 
 @dataclass(frozen=True)
@@ -107,80 +59,81 @@ class Plan:
         return [*(goal for step in self.steps for goal in step.goals), *self.task.goals]
 
 
+@one_look()
 def plan(
     job: Job, rig: Rig, *, services: bool = False, confined: bool = False, benchmark: bool = False
 ) -> Plan:
     """Raises a HandError that lists every problem.
 
     `services` says that ROS services can be asked. A `confined` job, such as one from the network,
-    writes only inside the user's `snapshots/`.
+    writes only inside the user's `snapshots/`. With `benchmark`, those goals are judged too.
     """
+    task, further = job.flow.task, job.flow.benchmark.goals
     planner = _Planner(job, rig, services, confined)
-    task = job.flow.task
     steps = [planner.step(("task", "actions", i), action) for i, action in enumerate(task.actions)]
-    for index, goal in enumerate(task.goals):
-        planner.check_goal(("task", "goals", index), goal)
-    further = tuple(job.flow.benchmark.goals if benchmark else ())
-    for index, goal in enumerate(job.flow.benchmark.goals if rig.simulated else ()):
-        planner.check_goal(("benchmark", "goals", index), goal)
+    planner.check_goals(("task", "goals"), task.goals)
+    if benchmark or rig.simulated:
+        planner.check_goals(("benchmark", "goals"), further)
     job.refuse(planner.problems)
-    return Plan(task, [step for step in steps if step], rig, frozenset(planner.needs), further)
+
+    needs = planner.rehearsal.moved
+    if rig.cell and rig.cell.base_frame and any(each.wait_robot_stopped for each in task.actions):
+        needs.add("watch")
+    judged_last = tuple(further) if benchmark else ()
+    return Plan(task, [step for step in steps if step], rig, frozenset(needs), judged_last)
+
+
+def goal_problems(keys: Keys, goal: Goal, rig: Rig) -> Iterator[Problem]:
+    try:
+        _try_goal(goal, rig)
+    except Exception as error:
+        unknown = error.name if isinstance(error, UnknownNameError) else None
+        field = [name for name, value in goal if unknown and value == unknown]
+        yield (*keys, *field[:1]), explain(error)
+
+
+def _try_goal(goal: Goal, rig: Rig) -> None:
+    """Raises whatever would keep it from being judged."""
+    flags, shape = goal.check(rig.outline).satisfied, rig.state.contact.shape[:1]
+    if not (torch.is_tensor(flags) and (flags.dtype, flags.shape) == (torch.bool, shape)):
+        raise HandError(f"the verdict of {goal.stereotype} must be an [N] tensor of bool")
 
 
 class _Planner:
+    """Notes each problem, and goes on to find the next."""
+
     def __init__(self, job: Job, rig: Rig, services: bool, confined: bool) -> None:
         self.problems: list[Problem] = []
-        self.needs: set[str] = set()
+        self.rehearsal = Rehearsal(job.flow.task, rig)
         self._job, self._rig, self._services, self._confined = job, rig, services, confined
         self._tasks, self._stereotypes = tasks.names(), stereotypes()
         self._zeroed = rig.state.reading.zeroed
-        self._measured: dict[str, None] = {}
         self._rehearsed: dict[str, Performer] = {}
 
     def step(self, keys: Keys, action: ActionConfig) -> Step | None:
+        """None, if a problem leaves nothing to run."""
+        if len(self.problems) > MOST_PROBLEMS_SHOWN:
+            return None
+        own = [action.goal_config] if action.goal_config else []
         self._check_robot(keys, action)
-        if action.goal_config:
-            self.check_goal((*keys, "goal_config"), action.goal_config)
-        rules = rules_for(self._job.flow.task, action)
-        if not self._rig.simulated and any(rule.rollback_state for rule in rules):
-            real = "cell" if self._rig.cell else "hand"
-            self.problems.append((keys, f"a real {real} cannot roll back; remove rollback_state"))
-        if action.wait_robot_stopped and self._rig.cell and self._rig.cell.base_frame:
-            self.needs.add("watch")
+        for goal in own:
+            self._check_goal((*keys, "goal_config"), goal)
+        self._check_rollback(keys, action)
         folder = self._snapshot_folder(keys, action) if action.save_snapshot else None
         with self._noting(keys):
             if performer := self._performer(keys, action):
-                scene, own = self._rig.scene, [action.goal_config] if action.goal_config else []
-                if not isinstance(performer, TaskAction):
-                    return Step(action, performer, own, folder)
-                asked = performer.goals_in(scene) if scene else []
-                if self._rig.simulated:
-                    unjudged = not (asked or own or self._job.flow.task.goals)
-                    return Step(action, performer, asked + own, folder, unjudged)
-                checkable = [goal for goal in asked if self._can_check(goal)]
-                unobserved = len(checkable) < len(asked) if asked else performer.has_goals
-                return Step(action, performer, checkable + own, folder, unobserved)
+                self._check_ready(performer)
+                asked, unobserved = self._scenes_goals(action, performer)
+                return Step(action, performer, asked + own, folder, unobserved)
         return None
 
-    def _can_check(self, goal: Goal) -> bool:
-        try:
-            goal.check(self._rig.outline)
-        except UnobservableError:
-            return bool(goal.remote_service and self._services)
-        return True
-
-    def check_goal(self, keys: Keys, goal: Goal) -> None:
-        if goal.remote_service and self._services:
-            return
-        try:
-            goal.check(self._rig.outline)
-        except Exception as error:
-            unknown = error.args[1] if isinstance(error, UnknownNameError) else None
-            field = [name for name, value in goal if unknown and value == unknown]
-            self.problems.append(((*keys, *field[:1]), explain(error)))
+    def check_goals(self, keys: Keys, goals: Sequence[Goal]) -> None:
+        for index, goal in enumerate(goals):
+            self._check_goal((*keys, index), goal)
 
     @contextmanager
     def _noting(self, keys: Keys) -> Iterator[None]:
+        """What the block raises becomes a problem at `keys`."""
         try:
             yield
         except ValidationError as error:
@@ -190,30 +143,17 @@ class _Planner:
 
     def _performer(self, keys: Keys, action: ActionConfig) -> Performer | None:
         # A long flow repeats itself, and a rehearsal costs as much as building the task.
-        same = repr(
-            (action.stereotype, action.extra_parameters, action.goal_config, self._measured)
-        )
-        if same not in self._rehearsed:
-            if not (performer := self._make(keys, action)):
-                return None
-            self._rehearse(performer, action, first=keys[-1] == 0)
+        aim = None if action.stereotype in self._tasks else action.goal_config
+        same = repr((action.stereotype, action.extra_parameters, aim, self.rehearsal.measured))
+        if same not in self._rehearsed and (performer := self._make(keys, action)):
+            self.rehearsal.go_through(action, performer)
+            if isinstance(performer, TaskAction) and performer.result_path:
+                read_records(performer.result_path)
             self._rehearsed[same] = performer
-        performer = self._rehearsed[same]
-        if isinstance(performer, TaskAction):
-            self._zeroed |= performer.sets_datum
-            nothing_in_reach = self._rig.simulated and len(self._rig.outline.things) == 1
-            if not nothing_in_reach and (questions := unconfirmed(performer.cfg)):
-                asks = (
-                    f"{question} If so, set {name}=true" for name, question in questions.items()
-                )
-                raise HandError("; ".join(asks))
-        if performer.needs_datum and not self._zeroed:
-            self._zeroed = True  # once is enough to say so
-            raise HandError("the hand has no trusted zero; run the task zero first")
-        return performer
+        return self._rehearsed.get(same)
 
     def _make(self, keys: Keys, action: ActionConfig) -> Performer | None:
-        name = action.stereotype
+        name, parameters = action.stereotype, action.extra_parameters
         is_task, is_action = name in self._tasks, name in self._stereotypes
         with self._noting((*keys, "stereotype")):
             if not (is_task or is_action):
@@ -222,36 +162,47 @@ class _Planner:
                 raise HandError(f"{name!r} is both a task and an action; rename the task")
             kind = None if is_task else stereotype_class(name)
             if is_task:
-                tasks.config(name)
+                tasks.config(name)  # so that a broken file is not blamed on the parameters
             with self._noting((*keys, "extra_parameters")):
-                parameters = action.extra_parameters
                 return kind.model_validate(parameters) if kind else TaskAction(name, parameters)
         return None
 
-    def _rehearse(self, performer: Performer, action: ActionConfig, first: bool) -> None:
-        """Build each phase. A later action starts elsewhere, so one likely pose is enough."""
-        state = self._rig.state
-        here = state.reading.position_mm
-        travel = self._rig.hand.upper(here.device).expand_as(here)
-        errors = []
-        for position in [here] if first else [here, travel * 0, travel]:
-            posed = replace(state, reading=replace(state.reading, position_mm=position))
-            stage = self._rig.stage(self._job.flow.task, action, posed)
-            try:
-                with carrying(dict.fromkeys(self._measured, here[:, 0])):
-                    for policy in chain(performer.phases(stage), performer.after_goal(stage)):
-                        observation = observation_of(posed, 0)
-                        start = policy.initial_state(observation)
-                        if self._rig.cell and not isinstance(performer, TaskAction):
-                            self._note_needs(policy.step(observation, start)[0])
-                        self._measured |= dict.fromkeys(getattr(policy, "measures", ()))
-                return
-            except TaskError as error:
-                errors.append(error)
-        raise errors[0]
+    def _check_ready(self, performer: Performer) -> None:
+        """Whether the hand is zeroed by then, and its user has said yes to what a task asks."""
+        if isinstance(performer, TaskAction):
+            self._zeroed |= performer.sets_datum
+            nothing_in_reach = self._rig.simulated and len(self._rig.outline.things) == 1
+            if not nothing_in_reach and (questions := unconfirmed(performer.cfg)):
+                asks = (f"{text} If so, set {name}=true" for name, text in questions.items())
+                raise HandError("; ".join(asks))
+        if performer.needs_datum and not self._zeroed:
+            self._zeroed = True  # once is enough to say so
+            raise HandError("the hand has no trusted zero; run the task zero first")
 
-    def _note_needs(self, first: Action) -> None:
-        self.needs |= {name for name in ("wrist", "base") if getattr(first, name) is not None}
+    def _scenes_goals(self, action: ActionConfig, performer: Performer) -> tuple[list[Goal], bool]:
+        """Those of the scene's goals for a task that can be checked, and `Step.unobserved`."""
+        if not isinstance(performer, TaskAction):
+            return [], False
+        scene, checkable = self._rig.scene, []
+        asked = performer.goals_in(scene) if scene else []
+        for goal in asked:
+            try:
+                if not self._asks_elsewhere(goal):
+                    _try_goal(goal, self._rig)
+                checkable.append(goal)
+            except Exception as error:
+                if self._rig.simulated or not isinstance(error, UnobservableError):
+                    raise HandError(f"the scene's goal {goal.name}: {explain(error)}") from None
+        if self._rig.simulated:
+            return asked, not (asked or action.goal_config or self._job.flow.task.goals)
+        return checkable, len(checkable) < len(asked) if asked else performer.has_goals
+
+    def _check_goal(self, keys: Keys, goal: Goal) -> None:
+        if not self._asks_elsewhere(goal):
+            self.problems += goal_problems(keys, goal, self._rig)
+
+    def _asks_elsewhere(self, goal: Goal) -> bool:
+        return bool(goal.remote_service and self._services)
 
     def _check_robot(self, keys: Keys, action: ActionConfig) -> None:
         world = self._rig.outline
@@ -262,6 +213,12 @@ class _Planner:
             if given not in (None, name):
                 error = UnknownNameError(kind, given, [name] if name else [])
                 self.problems.append(((*keys, f"{kind}_name"), str(error)))
+
+    def _check_rollback(self, keys: Keys, action: ActionConfig) -> None:
+        rules = rules_for(self._job.flow.task, action)
+        if not self._rig.simulated and any(rule.rollback_state for rule in rules):
+            real = "cell" if self._rig.cell else "hand"
+            self.problems.append((keys, f"a real {real} cannot roll back; remove rollback_state"))
 
     def _snapshot_folder(self, keys: Keys, action: ActionConfig) -> Path | None:
         with self._noting((*keys, "snapshot_dir" if action.snapshot_dir else "save_snapshot")):

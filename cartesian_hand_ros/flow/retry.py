@@ -1,4 +1,4 @@
-"""One env's way through a flow: which action is next, and what a failure leads to."""
+"""The retry rules: which action is next, and what a failure leads to."""
 
 from collections import Counter
 
@@ -12,15 +12,23 @@ def rules_for(task: TaskConfig, action: ActionConfig) -> list[RetryRule]:
     return config.rules if config else []
 
 
-def rollback_targets(task: TaskConfig) -> set[int]:
-    """The actions before which a snapshot is needed."""
-    places = _places(task)
-    return {
-        index if rule.retry_from is None else places[rule.retry_from]
-        for index, action in enumerate(task.actions)
-        for rule in rules_for(task, action)
-        if rule.rollback_state and rule.retry_times
-    }
+def rollback_targets(task: TaskConfig) -> dict[int, int]:
+    """The actions before which a snapshot is needed, each with the last that may lead back to it.
+
+    That may be by way of other retries. A batch's snapshots are too large to keep for longer.
+    """
+    places, targets = _places(task), dict[int, int]()
+    earliest = last = len(task.actions)
+    for index, action in reversed(list(enumerate(task.actions))):
+        if index < earliest:  # no later action goes back this far
+            last = index
+        for rule in (rule for rule in rules_for(task, action) if rule.retry_times):
+            target = index if rule.retry_from is None else places[rule.retry_from]
+            earliest = min(earliest, target)
+            if rule.rollback_state:
+                until = last if target < index else index
+                targets[target] = max(until, targets.get(target, 0))
+    return targets
 
 
 def _places(task: TaskConfig) -> dict[str, int]:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from ..goals import AnyGoal
-from .schema import MOST_ACTIONS, ActionConfig, FlowFile, TaskConfig
+from .schema import MOST_ACTIONS, MOST_GOALS, ActionConfig, FlowFile, TaskConfig
 
 # These keep the places of what cannot be saved, and can run anywhere.
 NO_ACTION = {"stereotype": "wait", "extra_parameters": {"seconds": 0}}
@@ -22,7 +22,9 @@ def salvage(raw: Any) -> FlowFile | None:
     if not isinstance(task, dict):
         return None
     actions, goals = (task.get(key) or [] for key in ("actions", "goals"))
-    if not (isinstance(actions, list) and isinstance(goals, list)) or len(actions) > MOST_ACTIONS:
+    if not (isinstance(actions, list) and isinstance(goals, list)):
+        return None
+    if len(actions) > MOST_ACTIONS or len(goals) > MOST_GOALS:
         return None
     sound = TaskConfig(
         name="malformed",

@@ -8,13 +8,16 @@ from pydantic import Field, field_validator
 from pydantic.json_schema import GenerateJsonSchema
 
 from ..errors import suggest
-from ..files import Count, NonNegative, Problem, Strict, refusal
+from ..files import Count, NonNegative, Problem, Strict, Version, at_most
 from ..goals import AnyGoal, Goal
 
 MOST_ACTIONS = 10_000
+MOST_GOALS = 10_000
+MOST_RULES = 100
 MOST_SUGGESTIONS = 20  # each is a search of all the actions' names
 
 Name = Annotated[str, Field(min_length=1)]
+Goals = Annotated[list[AnyGoal], at_most(MOST_GOALS, "goals")]
 Failure = Literal["goal_not_satisfied", "execution_failed"]
 
 
@@ -36,7 +39,7 @@ class RetryRule(Strict):
 class RetryConfig(Strict):
     """How failures are retried."""
 
-    rules: list[RetryRule] = Field(default=[])
+    rules: Annotated[list[RetryRule], at_most(MOST_RULES, "rules")] = Field(default=[])
     """The first rule that matches decides, even when its retries are used up."""
 
 
@@ -94,19 +97,12 @@ class TaskConfig(Strict):
     """What results call this flow."""
     description: str = ""
     """A note for whoever reads the file."""
-    actions: list[ActionConfig] = Field(default=[], json_schema_extra={"maxItems": MOST_ACTIONS})
+    actions: Annotated[list[ActionConfig], at_most(MOST_ACTIONS, "actions")] = Field(default=[])
     """Run in order."""
-    goals: list[AnyGoal] = Field(default=[])
+    goals: Goals = Field(default=[])
     """All must hold after the last action. They trigger no retry."""
     retry_config: RetryConfig | None = None
     """Rules for the actions that have none of their own."""
-
-    @field_validator("actions", mode="before")
-    @classmethod
-    def _not_too_many(cls, actions: Any) -> Any:
-        if isinstance(actions, list) and len(actions) > MOST_ACTIONS:
-            raise refusal([((), f"{len(actions):,} actions, but the limit is {MOST_ACTIONS:,}")])
-        return actions
 
     @classmethod
     def cross_check(cls, raw: Mapping[str, Any]) -> Iterator[Problem]:
@@ -146,14 +142,14 @@ class TaskConfig(Strict):
 class BenchmarkConfig(Strict):
     """What batch evaluation adds."""
 
-    goals: list[AnyGoal] = Field(default=[])
+    goals: Goals = Field(default=[])
     """All must hold at the end of an episode."""
 
 
 class FlowFile(Strict):
     """A flow for the Cartesian Hand. Units are metres, radians, newtons and seconds."""
 
-    version: int = Field(default=1, ge=1, le=1)
+    version: Version = 1
     """The version of this format."""
     scene: Name | None = None
     """The scene to simulate, unless the caller names one."""

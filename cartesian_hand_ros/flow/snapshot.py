@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from .. import world
 from ..errors import HandError
+from ..files import Version, from_json
 from ..home import save
 from ..policy import Action
 from ..scene import Scene
@@ -22,7 +23,7 @@ MOST_BYTES = 2**28
 
 
 class _Header(BaseModel):
-    version: Literal[1] = 1
+    version: Version = 1
     scene: Scene
     seed: int | None
     action: str
@@ -61,14 +62,14 @@ class Snapshot:
                 if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
                     raise HandError(f"{source} is larger than the limit of 256 MB")
             arrays = dict(np.load(io.BytesIO(content)))
-            header = _Header.model_validate_json(arrays.pop("header").item())
+            header = from_json(_Header, arrays.pop("header").item(), source, "a snapshot")
             parts: dict[str, dict[str, torch.Tensor]] = {"world": {}, "orders": {}}
             for key, array in arrays.items():
                 part, name = key.split("/", 1)
                 parts[part][name] = torch.from_numpy(array)
             orders = Action(**parts["orders"])
         except (ValueError, KeyError, TypeError, AttributeError, zipfile.BadZipFile) as error:
-            raise HandError(f"{source} is damaged, or is not a snapshot of version 1") from error
+            raise HandError(f"{source} is damaged, or is not a snapshot") from error
         return cls(
             header.scene, header.seed, parts["world"], orders, header.action, header.measured
         )

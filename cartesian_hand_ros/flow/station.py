@@ -45,6 +45,7 @@ class Station:
         self.guard = Guard(hand)
         self.simulated = simulated
         self._next_tick_s = 0.0
+        self._judged: WorldState | None = None  # goals that follow each other share one look
 
     @property
     def hand(self) -> Hand:
@@ -113,11 +114,14 @@ class Station:
         except (HandError, OSError) as error:
             run.abort(str(error))
         finally:
+            self._judged = None
             self.guard.release()
             self.guard.tick()
         return run.results()
 
     def _answer(self, lease: Lease, request: Request) -> Any:
+        if not isinstance(request, Check):
+            self._judged = None
         match request:
             case Command(action, envs, begins_action):
                 if action or self.guard.lease is not lease:
@@ -145,7 +149,8 @@ class Station:
 
     def _check(self, goal: Goal) -> Verdict:
         try:
-            return goal.check(self.observe())
+            self._judged = self._judged or self.observe()
+            return goal.check(self._judged)
         except Exception as error:  # a user's own stereotype may raise anything
             why = explain(error)
             return Verdict(torch.zeros_like(self.guard.state.contact[:, 0]), lambda _: why)

@@ -112,13 +112,17 @@ def _configured(task: str, parameters: Mapping[str, Any]) -> Any:
 
 def _converted(value: Any, hint: Any, field: Field[Any]) -> Any:
     """`value` may be text from a command line, or a tensor with a value for each env."""
-    if isinstance(value, Tensor):
-        for each in value.unique().tolist():
-            _converted(each, hint, field)
-        return value
     adapter = TypeAdapter(
         hint, config=ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
     )
+    if not isinstance(value, Tensor):
+        return _checked(value, adapter, field)
+    for each in value.unique().tolist():
+        _checked(each, adapter, field)
+    return value
+
+
+def _checked(value: Any, adapter: TypeAdapter[Any], field: Field[Any]) -> Any:
     try:
         converted = adapter.validate_python(value)
     except ValidationError as error:
