@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from cartesian_hand_ros.cli import main
+from cartesian_hand_ros.cli._display import interruptions
 
 
 def run_json(capsys, *words):
@@ -52,6 +53,7 @@ def test_an_empty_scene_fails_at_the_probe(capsys):
         ("run cap --set squeeze_torque", "expected FIELD=VALUE"),
         ("run cap --set lift_mm=1 --set lift_mm=2", "lift_mm is set twice"),
         ("run cap --set lift_mm=70", "z_stage travels from 0 to 50 mm, not to 70"),
+        ("run cap --control-hz 0", "control_hz must be from 10 to 1000, got 0"),
         ("run cap --hand hand_9", "unknown hand 'hand_9'"),
         ("run cap --backend mujico", "did you mean mujoco"),
         ("run cap --port /dev/null", "a port is for the serial backend"),
@@ -92,6 +94,24 @@ def test_ctrl_c_cancels_a_run_started_as_a_module_and_still_reports():
         out, err = process.communicate()
     assert (process.returncode, json.loads(out)["reason"]) == (1, "cancelled")
     assert "Traceback" not in err
+
+
+@pytest.mark.parametrize("during", ["cli.run.parse", "traces.choose_renderer"])
+def test_a_ctrl_c_before_the_run_starts_still_gives_a_result(capsys, monkeypatch, tmp_path, during):
+    monkeypatch.setattr(
+        f"cartesian_hand_ros.{during}", lambda *_: signal.raise_signal(signal.SIGINT)
+    )
+    code, result = run_json(capsys, "cap", "--video", str(tmp_path / "cap.gif"))
+    assert (code, result["success"], result["reason"]) == (1, False, "cancelled")
+    assert (result["actions"], list(tmp_path.iterdir())) == ([], [])
+
+
+def test_ctrl_z_can_cancel_in_place_of_suspending():
+    with interruptions(ctrl_z=True) as cancelled:
+        assert callable(signal.getsignal(signal.SIGTSTP))
+        signal.raise_signal(signal.SIGTSTP)
+        assert cancelled()
+    assert not callable(signal.getsignal(signal.SIGTSTP))
 
 
 def test_help_and_the_client_import_no_torch():

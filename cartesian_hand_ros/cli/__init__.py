@@ -1,9 +1,12 @@
 """`cartesian-hand`. Each command is a module with `main(args)`, imported only when it is used."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
 from ..errors import HandError, UnknownNameError
+from ..results import RunResult
 
 COMMANDS = {
     "run": "Run a task or a flow in this process, with no ROS",
@@ -19,6 +22,7 @@ COMMANDS = {
     "send": "Send a goal to running nodes, and show its progress",
     "demo": "Start the nodes, unscrew a simulated bottle's cap over ROS, and stop them",
 }
+GIVE_A_RUN_RESULT = {"run", "send", "demo"}
 NEEDS_ROS = {"rclpy", "cartesian_hand", "ament_index_python"}
 EPILOGUE = """
 `cartesian-hand COMMAND --help` gives a command's options.
@@ -26,7 +30,13 @@ Exit codes: 0 success, 1 the task failed, 2 bad input or set-up."""
 
 
 def main(args: list[str] | None = None) -> int:
-    name, *rest = (sys.argv[1:] if args is None else args) or ["--help"]
+    """With no `args`, this process is the command."""
+    if args is None:
+        args = sys.argv[1:]
+        # Sweeping torch's objects, as they are made and again at exit, is a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+    name, *rest = args or ["--help"]
     if name in ("-h", "--help"):
         print("usage: cartesian-hand COMMAND ...\n")
         print(*(f"  {command:10}{summary}" for command, summary in COMMANDS.items()), sep="\n")
@@ -45,5 +55,7 @@ def main(args: list[str] | None = None) -> int:
         print(f"error: {name} needs ROS: {advice}", file=sys.stderr)
     except KeyboardInterrupt:
         print("cancelled", file=sys.stderr)
+        if name in GIVE_A_RUN_RESULT and "--json" in rest:
+            print(RunResult(False, False, "", "cancelled").to_json())
         return 1
     return 2

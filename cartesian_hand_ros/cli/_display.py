@@ -1,11 +1,9 @@
 """What a run looks like on a terminal: live progress on standard error, then its result."""
 
-import json
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 
 from rich import progress as bars
 from rich.console import Console
@@ -62,7 +60,7 @@ class Display:
 def conclude(result: RunResult, as_json: bool) -> int:
     """Print the result, and return the exit code."""
     if as_json:
-        print(json.dumps(asdict(result)))
+        print(result.to_json())
         return 0 if result.success else 1
     console = Console(highlight=False, soft_wrap=True)
 
@@ -84,10 +82,11 @@ def conclude(result: RunResult, as_json: bool) -> int:
 
 
 @contextmanager
-def interruptions(raising: bool = False) -> Iterator[Callable[[], bool]]:
+def interruptions(raising: bool = False, ctrl_z: bool = False) -> Iterator[Callable[[], bool]]:
     """In this block Ctrl-C only raises a flag, so that a run can halt the hand and report.
 
     A second Ctrl-C interrupts as usual, and so does the first while `raising`, as at a prompt.
+    With `ctrl_z`, that raises the flag too: a suspended process would leave a real hand unwatched.
     """
     caught: list[int] = []
 
@@ -96,7 +95,8 @@ def interruptions(raising: bool = False) -> Iterator[Callable[[], bool]]:
             raise KeyboardInterrupt
         caught.append(number)
 
-    before = {n: signal.signal(n, note) for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, *([signal.SIGTSTP] if ctrl_z else [])]
+    before = {number: signal.signal(number, note) for number in numbers}
     try:
         yield lambda: bool(caught)
     finally:

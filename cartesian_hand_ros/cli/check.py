@@ -3,7 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from pydantic import RootModel
+
+from .. import files
 from ._options import parse
+
+_Anything = RootModel[Any]
 
 
 def main(args: list[str]) -> int:
@@ -11,43 +16,68 @@ def main(args: list[str]) -> int:
 
 
 def check(file: Path, /, scene: str | None = None, hand: str | None = None) -> int:
-    """Validate a flow, a task or a scene as a run would, without moving anything.
+    """Validate a flow, a task, a scene, a cell or hands.yaml, without moving anything.
 
     Args:
         file: The file. Every error in it is reported.
         scene: Check a flow or a task against this scene, in place of its own.
         hand: Check it against this hand's travel and floors.
     """
-    from pydantic import BaseModel
+    if file.suffix == ".py":
+        print(f"{file}: {_check_job(file, scene, hand)}")
+        return 0
+    document = files.load(_Anything, file, salvage=_Anything)
+    match content := document.model.root:
+        case {"hands": _}:
+            from ..config import users_hands
 
-    from .. import files
-    from ..backends import open_job, open_station
-    from ..flow.plan import plan
-    from ..flow.schema import FlowFile
-    from ..flow.station import Station
-    from ..scene import Scene, read_scene
+            kind = f"the hands {', '.join(users_hands(file)) or '(none)'}"
+        case {"world_frame": _}:
+            from ..scene.cell import read_cell
 
-    class Keys(BaseModel, extra="allow"):
-        task: Any = None
-
-    def is_scene() -> bool:
-        try:
-            keys = files.read(Keys, file).model_fields_set
-        except files.FileError:
-            return file.parent.name == "scenes"
-        return "task" not in keys and bool(
-            keys & Scene.model_fields.keys() - FlowFile.model_fields.keys()
-        )
-
-    if file.suffix != ".py" and is_scene():
-        station: Station = open_station(scene=read_scene(file), hand=hand)
-        kind = "a scene"
-    else:
-        with open_job(file) as job:
-            station = open_station(scene=scene or job.scene, hand=hand)
-            plan(job, station.rig(), services=True)
-        assert station.scene
-        what = "a flow" if job.document else "a task"
-        kind = f"{what} that can run in the scene {station.scene.name}"
+            read_cell(file)
+            kind = "a cell"
+        case dict() if _is_scene(file, content):
+            kind = _check_scene(document, hand)
+        case _:
+            kind = _check_job(file, scene, hand)
     print(f"{file}: {kind}")
     return 0
+
+
+def _is_scene(file: Path, content: dict[str, Any]) -> bool:
+    from ..scene import Scene
+
+    if "task" in content or "actions" in content:
+        return False
+    return file.parent.name == "scenes" or bool(
+        content.keys() & set(Scene.model_fields) - {"version"}
+    )
+
+
+def _check_scene(document: files.Document[_Anything], hand: str | None) -> str:
+    from ..backends import open_station
+    from ..flow.plan import goal_problems
+    from ..scene import read_scene
+
+    scene = read_scene(Path(document.source))
+    rig = open_station(scene=scene, hand=hand).rig()
+    document.refuse(
+        problem
+        for task, goals in scene.goals.items()
+        for index, goal in enumerate(goals)
+        if not goal.remote_service
+        for problem in goal_problems(("goals", task, index), goal, rig)
+    )
+    return "a scene"
+
+
+def _check_job(file: Path, scene: str | None, hand: str | None) -> str:
+    from ..backends import open_job, open_station
+    from ..flow.plan import plan
+
+    with open_job(file) as job:
+        rig = open_station(scene=scene or job.scene, hand=hand).rig()
+        plan(job, rig, services=True)
+    assert rig.scene
+    return f"{'a flow' if job.document else 'a task'} that can run in the scene {rig.scene.name}"

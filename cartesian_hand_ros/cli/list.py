@@ -1,12 +1,25 @@
 """`cartesian-hand list`."""
 
+import ast
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
+from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
 
-from ..errors import HandError
+from .. import files
+from ..home import FILE_SUFFIXES, files_by_name
 from ._options import parse
+
+PACKAGE = Path(__file__).parents[1]
+
+
+class _Described(BaseModel):
+    """A scene describes itself, and a flow its `task`."""
+
+    description: str | None = None
+    task: "_Described | None" = None
 
 
 def main(args: list[str]) -> int:
@@ -19,45 +32,53 @@ def show(task: str | None = None, /) -> int:
     Args:
         task: The task whose fields to show.
     """
-    from .. import files, tasks
-    from ..flow.job import flow_files
-    from ..flow.schema import FlowFile
-    from ..flow.task_action import default_scene, settable_fields
-    from ..scene import load_scene, scene_names
-
     if task:
-        cfg = tasks.config(task)
-        print(f"{task}: {tasks.summary(task)}\nIts scene is {default_scene(task)}.")
-        rows = [
-            (
-                name,
-                str(getattr(cfg, name)),
-                field.metadata.get("unit", ""),
-                " to ".join(f"{end:g}" for end in field.metadata.get("tune", ())),
-                field.metadata.get("help", ""),
-            )
-            for name, field in settable_fields(cfg).items()
-        ]
-        _print(["field", "default", "unit", "tune", ""], rows)
+        _show_fields(task)
         return 0
-
-    flows = flow_files()
-    _print(["task", ""], tasks.describe().items())
-    _print(
-        ["flow", ""],
-        _described(flows, lambda name: files.read(FlowFile, flows[name]).task.description),
-    )
-    _print(["scene", ""], _described(scene_names(), lambda name: load_scene(name).description))
-    print("\n`cartesian-hand list TASK` shows a task's fields.")
+    # Files are only read, so that a listing neither waits for torch nor runs anyone's code.
+    _show_files("task", files_by_name(PACKAGE / "tasks", "tasks", ".py"), _docstring)
+    for kind, shipped in (("flow", PACKAGE / "flow/examples"), ("scene", PACKAGE / "scene")):
+        _show_files(kind, files_by_name(shipped, f"{kind}s", *FILE_SUFFIXES), _description)
+    print("\n`cartesian-hand list TASK` shows a task's fields, and `check FILE` validates a file.")
     return 0
 
 
-def _described(names: Iterable[str], describe: Callable[[str], str]) -> Iterable[tuple[str, str]]:
-    for name in sorted(names):
+def _show_fields(task: str) -> None:
+    from .. import tasks
+    from ..flow.task_action import default_scene, settable_fields
+
+    cfg = tasks.config(task)
+    print(f"{task}: {tasks.summary(task)}\nIts scene is {default_scene(task)}.")
+    rows = [
+        (
+            name,
+            str(getattr(cfg, name)),
+            field.metadata.get("unit", ""),
+            " to ".join(f"{end:g}" for end in field.metadata.get("tune", ())),
+            field.metadata.get("help", ""),
+        )
+        for name, field in settable_fields(cfg).items()
+    ]
+    _print(["field", "default", "unit", "tune", ""], rows)
+
+
+def _show_files(kind: str, paths: dict[str, Path], describe: Callable[[Path], str]) -> None:
+    rows = []
+    for name, path in sorted(paths.items()):
         try:
-            yield name, describe(name)
-        except HandError as error:
-            yield name, str(error).partition("\n")[0]
+            rows.append((name, describe(path)))
+        except (files.FileError, OSError, SyntaxError, ValueError) as error:
+            rows.append((name, str(error).partition("\n")[0]))
+    _print([kind, ""], rows)
+
+
+def _docstring(path: Path) -> str:
+    return (ast.get_docstring(ast.parse(path.read_bytes(), path)) or "").partition("\n")[0]
+
+
+def _description(path: Path) -> str:
+    found = files.read(_Described, path)
+    return (found.task or found).description or ""
 
 
 def _print(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:

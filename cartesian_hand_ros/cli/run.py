@@ -1,5 +1,6 @@
 """`cartesian-hand run`."""
 
+import os
 import select
 import sys
 from contextlib import redirect_stdout, suppress
@@ -39,6 +40,7 @@ def run(
     from_snapshot: Path | None = None,
     benchmark: bool = False,
     time_limit: float | None = None,
+    signal_after: float | None = None,
     debug: bool = False,
     plot: Path | None = None,
     video: Path | None = None,
@@ -61,6 +63,7 @@ def run(
         from_snapshot: Resume a flow from a snapshot that one of its actions saved.
         benchmark: Also judge the flow's benchmark.goals, as evaluate does.
         time_limit: Seconds of task time after which the run fails.
+        signal_after: In a simulation, end each wait for the signal after this many seconds.
         debug: When the flow fails, offer to retry, skip, jump or abort.
         plot: Save each joint's goal, position and effort over time, as .png, .svg or .pdf.
         video: Save a video of the simulation, as .gif or, with ffmpeg, .mp4.
@@ -68,18 +71,21 @@ def run(
         overwrite: Let the plot and the video replace files that exist.
         json: Print the result as one JSON object.
     """
-    import torch
-
-    from .. import traces
-
     if video and backend == "serial":
         raise HandError("a video is of a simulation; a real hand has only --plot")
-    if video:
-        traces.choose_renderer()
+    with interruptions() as cancelled:  # Ctrl-C inside torch's import would abort the process
+        import torch
 
-    from .. import backends
-    from ..flow.job import parse_overrides
-    from ..flow.station import CancelledError
+        from .. import traces
+
+        if video:
+            traces.choose_renderer()
+
+        from .. import backends
+        from ..flow.job import parse_overrides
+        from ..flow.station import CancelledError
+    if cancelled():
+        raise KeyboardInterrupt
 
     torch.set_num_threads(1)
     overrides = parse_overrides(settings)
@@ -112,7 +118,11 @@ def run(
         return "abort"
 
     with traces.recording(plot, video, video_speed=video_speed, overwrite=overwrite) as record:
-        with interruptions() as cancelled, Display(task) as display, redirect_stdout(sys.stderr):
+        with (
+            interruptions(ctrl_z=backend == "serial") as cancelled,
+            Display(task) as display,
+            redirect_stdout(sys.stderr),
+        ):
             [result] = backends.run(
                 task,
                 backend=backend,
@@ -125,6 +135,7 @@ def run(
                 overrides=overrides,
                 benchmark=benchmark,
                 most_seconds=time_limit,
+                signal_after=signal_after,
                 from_snapshot=from_snapshot,
                 task_observer=tell,
                 debugger=consult if debug else None,
@@ -135,9 +146,12 @@ def run(
 
 
 def _enter_was_pressed() -> bool:
-    return bool(
-        sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline()
-    )
+    if not (sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0]):
+        return False
+    with suppress(OSError):  # it may not be this process's own terminal
+        if os.tcgetpgrp(sys.stdin.fileno()) != os.getpgrp():
+            return False  # reading would suspend a run in the background
+    return bool(sys.stdin.readline())
 
 
 def _ask(question: str) -> str | None:
