@@ -59,13 +59,15 @@ def test_a_draft_of_version_1_opens_whole(write):
         assert draft.timeline.model_dump(mode="json") == json.loads(SAMPLE.read_text())
 
 
-def test_every_unreadable_draft_is_kept(write, home):
-    causes = {'{"version": 2}': "version", "{": "Invalid JSON"}
-    for text, cause in causes.items():
-        write("studio/draft.json", text)
-        with pytest.raises(HandError, match=f"was moved to .*: {cause}"), restored():
-            pass
-    assert {path.read_text() for path in home.glob("studio/*.json")} == set(causes)
+@pytest.mark.parametrize(("text", "cause"), [('{"version": 2}', "newer"), ("{", "damaged")])
+def test_an_unreadable_draft_is_left_as_it_is(write, text, cause):
+    path = write("studio/draft.json", text)
+    with closing(Draft()) as draft:
+        with pytest.raises(HandError, match=rf"{cause}.* kept in draft-2\.json"):
+            draft.restore()
+        draft.insert()
+    assert path.read_text() == text
+    assert json.loads(path.with_stem("draft-2").read_text())["rows"]
 
 
 def test_deleting_a_steps_first_row_does_not_start_the_others_earlier():

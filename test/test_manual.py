@@ -1,12 +1,14 @@
 """The manual's examples run as they are written, and its links lead somewhere."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from cartesian_hand_ros import backends, cli
+from cartesian_hand_ros import backends, cli, compose, studio
 from cartesian_hand_ros.config import get_hand
+from cartesian_hand_ros.flow.station import Station
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -59,6 +61,24 @@ def test_the_example_scene_and_hand_load(write):
 def test_the_python_examples_run(page, printed, capsys):
     exec(example(page, "from cartesian_hand_ros"), {})
     assert printed in capsys.readouterr().out
+
+
+def test_the_studio_starts_from_python(monkeypatch):
+    ended, execute = [], Station.execute
+
+    def noting(*arguments):
+        ended.extend(execute(*arguments))
+        return ended
+
+    monkeypatch.setattr(Station, "execute", noting)
+    monkeypatch.setattr(studio, "live", partial(studio.live, http_port=0, until=lambda: ended))
+    exec(example("studio.md", "from cartesian_hand_ros"), {})
+    assert ended[0].reason == ""
+
+
+def test_the_example_variant_is_what_the_studio_writes():
+    path = compose.save_variant("mine", "cap", {"squeeze_torque": 60}, "Gentler on thin caps.")
+    assert path.read_text() == example("studio.md", "# A cartesian_hand task")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

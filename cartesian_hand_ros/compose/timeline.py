@@ -9,7 +9,7 @@ from pydantic import Field
 from .. import config
 from ..config import FULL_TORQUE, JOINTS, LABELS, N_DOF, STANDARD_TRAVEL
 from ..errors import HandError
-from ..files import NonNegative, Number, Positive, Strict
+from ..files import NonNegative, Number, Positive, Strict, Version
 from ..home import save
 from . import _source
 from ._saving import task_path
@@ -74,7 +74,7 @@ class Row(Strict):
 class Timeline(Strict):
     """`label` is the saved task's button, and `scene` the one that it is simulated in."""
 
-    version: Literal[1] = 1
+    version: Version = 1
     rows: Annotated[tuple[Row, ...], Field(max_length=MOST_ROWS)] = ()
     description: Annotated[str, Field(max_length=LONGEST_DESCRIPTION)] = ""
     label: Label = ""

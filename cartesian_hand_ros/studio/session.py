@@ -47,7 +47,7 @@ def live(
     """
     if watch + bool(task) + (policy is not None) > 1:
         raise HandError("choose one of a task, a policy, and only watching")
-    if ros and (hand or scene or port or control_hz or backend != "mujoco"):
+    if ros and (hand or scene or port or control_hz is not None or backend != "mujoco"):
         raise HandError("over ROS, the running nodes decide the backend, hand, scene and port")
     if namespace and not ros:
         raise HandError("a namespace is for --ros")

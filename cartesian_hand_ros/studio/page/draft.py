@@ -1,7 +1,7 @@
 """The timeline being edited, with its undo history. It is kept in the user's folder."""
 
 from collections import deque
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from itertools import count
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ...compose import Row, Timeline
 from ...config import BASE_JAW
 from ...errors import HandError
+from ...files import FileError, from_json
 from ...home import home, save
 
 MOST_UNDONE = 200
@@ -30,20 +31,22 @@ class Draft:
         return self.timeline.rows[self.selected] if self.timeline.rows else None
 
     def restore(self) -> None:
-        """Studios that run at once take a file each, so that none overwrites another's rows."""
+        """From the first file that no other studio holds. An unreadable one is left as it is."""
+        unread = ""
         for number in count(2):
-            with suppress(Timeout):
+            try:
                 self._held.enter_context(FileLock(self._path.with_suffix(".lock"), timeout=0))
+                if self._path.exists():
+                    content = self._path.read_bytes()
+                    self.timeline = from_json(Timeline, content, str(self._path), "a draft")
                 break
+            except Timeout:
+                pass
+            except FileError as error:
+                unread = str(error)
             self._path = self._path.with_stem(f"draft-{number}")
-        if not self._path.exists():
-            return
-        try:
-            self.timeline = Timeline.model_validate_json(self._path.read_bytes())
-        except ValidationError as error:
-            names = (self._path.with_suffix(f".unreadable-{n}.json") for n in count(1))
-            aside = self._path.replace(next(name for name in names if not name.exists()))
-            raise HandError(f"the last draft was moved to {aside}: {_first(error)}") from None
+        if unread:
+            raise HandError(f"{unread}. Your rows are kept in {self._path.name} instead")
 
     def close(self) -> None:
         self._held.close()
@@ -110,9 +113,5 @@ def _changed(model: Any, **fields: Any) -> Any:
     try:
         return model.model_validate(dict(model) | fields)
     except ValidationError as error:
-        raise HandError(_first(error)) from None
-
-
-def _first(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    return ": ".join(map(str, [*problem["loc"][-1:], problem["msg"]]))
+        problem = error.errors()[0]
+        raise HandError(f"{problem['loc'][-1]}: {problem['msg']}") from None
