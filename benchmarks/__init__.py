@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+QUIET = ["--log-level", "warn"]  # for nodes, whose news would bury the figures
+
 
 class Figure(NamedTuple):
     name: str

@@ -16,7 +16,7 @@ from ros_domain import Domain
 from cartesian_hand_ros.backends import open_station
 from cartesian_hand_ros.ros.sim import SimServer
 
-from . import Figure, at_least, at_most, noted
+from . import QUIET, Figure, at_least, at_most, noted
 
 
 class Stopwatch:
@@ -55,7 +55,7 @@ def latency() -> Iterator[Figure]:
     with Domain(os.environ["CARTESIAN_HAND_HOME"]) as ros:
         ros.start(
             "task_executor",
-            extra=["-r", "hand/state:=timed/state", "-r", "hand/command:=timed/command"],
+            extra=[*QUIET, "-r", "hand/state:=timed/state", "-r", "hand/command:=timed/command"],
         )
         ros.start("goal_checker")
         ros.spawn("echo", [sys.executable, str(Path(__file__).with_name("_echo.py"))])
@@ -88,7 +88,7 @@ def resident_mb(pid: int) -> float:
 
 def speed() -> Iterator[Figure]:
     with Domain(os.environ["CARTESIAN_HAND_HOME"]) as ros:
-        ros.start(speed=0)
+        ros.start(speed=0, extra=QUIET, cold=True)
         ros.run("base_grasp")
         rates = []
         for _ in range(3):

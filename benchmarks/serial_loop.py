@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 
 from cartesian_hand_ros.ros.diagnostics import LATE
 
-from . import Figure, at_least, at_most, noted
+from . import QUIET, Figure, at_least, at_most, noted
 
 HZ, SECONDS, HALTS = 200, 15, 15
 ORIGINAL_HZ = 50
@@ -50,7 +50,7 @@ def build(hand, start_mm, cfg=None, **kwargs):
 def start(ros: Domain, hz: int) -> None:
     Path(ros.home, "tasks").mkdir()
     Path(ros.home, "tasks", "wave.py").write_text(WAVE)
-    start_driver(ros, only=("driver", "task_executor"), control_hz=hz)
+    start_driver(ros, only=("driver", "task_executor"), control_hz=hz, extra=QUIET)
 
 
 def loop(ros: Domain) -> Iterator[Figure]:

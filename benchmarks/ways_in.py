@@ -1,0 +1,119 @@
+"""Small and large jobs through each way in, against the same job as a warm call from Python."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from browser import User, chromium, studio
+from cartesian_hand import srv
+from flow_kit import box, on_top
+from ros_domain import Domain
+
+from cartesian_hand_ros import backends, tasks
+from cartesian_hand_ros.flow.job import Job
+from cartesian_hand_ros.home import home, save
+
+from . import QUIET, Figure, at_most, noted
+
+ROUNDS = 2
+STACKED = on_top("cube_0", "cube_1")
+
+
+def write(folder: str, name: str, content: object) -> str:
+    save(home() / folder / f"{name}.yaml", json.dumps(content).encode(), overwrite=True)
+    return name
+
+
+def flow(name: str, scene: str, actions: list[dict]) -> str:
+    named = [action | {"name": f"step_{index}"} for index, action in enumerate(actions)]
+    return write("flows", name, {"scene": scene, "task": {"name": name, "actions": named}})
+
+
+def waits(count: int) -> str:
+    wait = {"stereotype": "wait", "extra_parameters": {"seconds": 0.1}}
+    return flow(f"{count}_actions", "empty", [wait] * count)
+
+
+def stacking(count: int) -> str:
+    """One cube goes on another, and the rest lie in rows behind them."""
+    places = [(0.4, -0.2), (0.4, 0.0)]
+    places += [(0.6 + n // 10 * 0.05, n % 10 * 0.05) for n in range(count - 2)]
+    cubes = {f"cube_{n}": box([0.03] * 3, *place) for n, place in enumerate(places)}
+    scene = {"version": 1, "robot": "arm", "arm": {"position": [0.3, 0, 0.15]}, "floor": 0}
+    name = write("scenes", f"{count}_objects", scene | {"objects": cubes})
+    pick = {"stereotype": "pick", "extra_parameters": {"object_name": "cube_0"}}
+    return flow(name, name, [pick, {"stereotype": "place", "goal_config": STACKED}])
+
+
+def seconds(call: Callable[[], object], rounds: int = ROUNDS) -> float:
+    def once() -> float:
+        began = time.perf_counter()
+        call()
+        return time.perf_counter() - began
+
+    return min(once() for _ in range(rounds))
+
+
+def from_python(job: str) -> float:
+    [result] = backends.run(job)
+    assert result.success, result.reason
+    return result.seconds
+
+
+def cold(*words: str) -> float:
+    return seconds(partial(subprocess.run, words, capture_output=True, check=True))
+
+
+def over_ros(warm: dict[str, float]) -> Iterator[Figure]:
+    def run(job: str, scene: str) -> None:
+        result = ros.run(job, scene=scene)
+        assert result.success, result.reason
+
+    def check() -> None:
+        for _ in range(100):
+            assert ros.call(srv.CheckGoal, "check_goal", goal=json.dumps(STACKED)).satisfied
+
+    with Domain(home()) as ros:
+        ros.start(speed=0, extra=QUIET)
+        ros.run("base_grasp")
+        for job, baseline in warm.items():
+            taken = seconds(partial(run, job, Job.named(job).scene))
+            yield noted(f"{job}: ROS action at speed:=0 / Python", taken / baseline)
+            if job.endswith("objects"):
+                yield noted(f"{job}: check_goal, ms", seconds(check) * 10)
+
+
+def in_the_studio(warm: dict[str, float]) -> Iterator[Figure]:
+    """From the click to the verdict on the page."""
+
+    def run(button: str, job: str) -> None:
+        user.click(button)
+        user.sees(f"{job} succeeded")
+
+    buttons = dict(tasks.buttons())
+    with chromium() as browser, studio() as url:
+        user = User(browser, url)
+        user.choose("Speed", "Flat out")
+        taken: dict[str, list[float]] = {job: [] for job in warm}
+        for job in [*warm] * ROUNDS:  # in turn, so that the last verdict is not taken for this one
+            taken[job].append(seconds(partial(run, buttons.get(job, job), job), rounds=1))
+    for job, baseline in warm.items():
+        yield noted(f"{job}: studio, flat out, seconds more", min(taken[job]) - baseline)
+
+
+def measure() -> Iterator[Figure]:
+    jobs = ["pipette", waits(10), waits(1000), stacking(3), stacking(100)]
+    imports = cold(sys.executable, "-c", "import mujoco, torch")
+    warm = {}
+    for job in jobs:
+        task_s = from_python(job)
+        warm[job] = seconds(partial(from_python, job))
+        yield noted(f"{job}: Python, seconds", warm[job])
+        yield noted(f"{job}: Python, times real time", task_s / warm[job])
+        start_up = cold("cartesian-hand", "run", job) - warm[job]
+        yield at_most(f"{job}: what the command adds / import torch, mujoco", start_up / imports, 2)
+    yield from over_ros(warm)
+    yield from in_the_studio(warm)
