@@ -14,6 +14,7 @@ from cartesian_hand_ros.flow.station import CancelledError
 from cartesian_hand_ros.guard import GRIP_BITE_MM, SUSTAINABLE_EFFORT
 
 HELD = {"stereotype": "contacts_alive", "object_name": "bottle", "gripper": "base"}
+HOLDING = {"stereotype": "holding"}
 RISE = act("move", joints={"z_stage": 0.03})
 
 
@@ -70,7 +71,7 @@ def test_an_early_end_eases_a_grip_keeps_it_and_holds_the_other_joints(bench, wr
 
 def test_a_task_whose_rows_all_pass_fails_by_its_scenes_goal(bench, write):
     write("tasks/idle.py", task_of("Hold(seconds=0.1)"))
-    scene = bench.scene({}, goals={"idle": [{"stereotype": "holding"}]})
+    scene = bench.scene({}, goals={"idle": [HOLDING]})
     result = bench.run("idle", scene)
     assert (result.success, result.verified) == (False, True)
     result = bench.run("idle", "empty")
@@ -157,6 +158,19 @@ def test_a_real_hand_skips_the_scenes_goals_and_says_so(bench):
     assert (real.success, real.verified, real.goals, real.backend) == (True, False, [], "serial")
     simulated = bench.succeeds("base_grasp", "bottle")
     assert (simulated.verified, simulated.backend) == (True, "mujoco")
+
+
+@pytest.mark.parametrize(
+    ("task", "goal", "verified"),
+    [("idle", HOLDING, True), ("idle", None, False), ("base_grasp", HOLDING, False)],
+)
+def test_a_real_hand_is_verified_only_if_every_task_was_judged_in_full(
+    bench, write, task, goal, verified
+):
+    write("tasks/idle.py", task_of("Hold(seconds=0.1)"))
+    flow = bench.flow([act("grasp", goal=HOLDING), act(task, goal=goal)])
+    rig = emulated.Bench().start().station.rig()
+    assert any(step.unobserved for step in plan(Job.of(flow), rig).steps) != verified
 
 
 def test_what_a_real_hand_cannot_do_is_refused(bench):

@@ -1,6 +1,6 @@
 """One policy, tick by tick, until it is done in every env."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +32,7 @@ def observation_of(state: HandState, elapsed_ticks: int) -> Observation:
     )
 
 
-def mask_of(envs: Sequence[int], state: HandState) -> Tensor | None:
+def mask_of(envs: Collection[int], state: HandState) -> Tensor | None:
     """None stands for every env, which spares a lone hand all masking."""
     position = state.reading.position_mm
     if len(envs) == len(position):
@@ -68,7 +68,7 @@ class Drive:
         self.state = state
         self.endings: dict[int, Ending] = {}
         self.policy = policy
-        self._running = list(envs)
+        self._running = set(envs)
         self._mask = mask_of(envs, state)
         self._first_tick = state.tick
         self._progress: Any = None
@@ -122,13 +122,14 @@ class Drive:
 
     def end(self, envs: Iterable[int], reason: str = "") -> None:
         """End those of `envs` that still run; with a `reason`, as failures."""
-        if not (ending := set(envs).intersection(self._running)):
+        if not (ending := self._running.intersection(envs)):
             return
+        elapsed, waited = self.state.tick - self._first_tick, self._waited.tolist()
         for env in ending:
             found = self.report(env)
-            ticks = self.state.tick - self._first_tick - int(self._waited[env])
-            self.endings[env] = Ending(replace(found, reason=reason or found.reason), ticks)
-        self._running = [env for env in self._running if env not in ending]
+            found = replace(found, reason=reason) if reason else found
+            self.endings[env] = Ending(found, elapsed - waited[env])
+        self._running -= ending
         self._mask = mask_of(self._running, self.state)
 
 

@@ -193,9 +193,12 @@ class _Planner:
             except Exception as error:
                 if self._rig.simulated or not isinstance(error, UnobservableError):
                     raise HandError(f"the scene's goal {goal.name}: {explain(error)}") from None
-        if self._rig.simulated:
-            return asked, not (asked or action.goal_config or self._job.flow.task.goals)
-        return checkable, len(checkable) < len(asked) if asked else performer.has_goals
+        if asked or self._rig.simulated:
+            skipped = len(checkable) < len(asked)
+        else:
+            skipped = performer.has_goals
+        unjudged = not (checkable or action.goal_config or self._job.flow.task.goals)
+        return checkable, skipped or unjudged
 
     def _check_goal(self, keys: Keys, goal: Goal) -> None:
         if not self._asks_elsewhere(goal):
