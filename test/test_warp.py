@@ -1,6 +1,7 @@
 """MuJoCo Warp, on a GPU if there is one. All of it uses one scene, whose kernels compile once."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -64,6 +65,25 @@ def test_an_env_that_diverges_harms_no_other_and_can_be_reset():
     assert env.step(close, 40).world.things["bottle"].pose[1].equal(poses[1])
 
 
+def test_envs_that_fill_the_shared_room_for_contacts_lose_none(monkeypatch):
+    from cartesian_hand_ros.sim import warp_worlds
+
+    def gripped():
+        results = sim.run_warp("base_grasp", n_envs=2, seed=0)
+        return [(result.reason, result.measured, result.goals) for result in results]
+
+    roomy, make_data, rooms = gripped(), warp_worlds.mjw.make_data, set()
+
+    def cramped(*args, nconmax, **kwargs):
+        rooms.add(nconmax)
+        return make_data(*args, nconmax=nconmax // 16, **kwargs)
+
+    monkeypatch.setattr(warp_worlds.mjw, "make_data", cramped)
+    assert gripped() == roomy
+    assert len(rooms) > 1
+    assert [reason for reason, *_ in roomy] == ["", ""]
+
+
 def test_both_backends_put_each_draw_in_the_same_place():
     warp, mujoco = (
         sim.Environment("bottle", 2, backend=backend).reset().world
@@ -74,16 +94,16 @@ def test_both_backends_put_each_draw_in_the_same_place():
         torch.testing.assert_close(warp.things[name].pose.cpu(), thing.pose, atol=1e-6, rtol=0)
 
 
-def test_a_tick_reads_nothing_back_to_the_host(monkeypatch):
+def test_a_tick_reads_back_only_whether_contacts_had_room(monkeypatch):
     monkeypatch.delitem(BY_DEVICE, "cpu")  # so that a CPU takes the same path as a GPU
     guard = sim.open_simulation(sim.Engine("warp"), "bottle", seed=0, n_envs=2).guard
     simulation, start = guard.hand, guard.state.reading.position_mm
     runner = PolicyRunner(tasks.make("cap", SIM_HAND, start), SIM_HAND.control_hz)
-    active, seen = torch.tensor([True, False], device=start.device), set()
+    active, seen = torch.tensor([True, False], device=start.device), Counter()
 
     class Operations(TorchDispatchMode):
         def __torch_dispatch__(self, operation, _, args=(), kwargs=None):
-            seen.add(operation.overloadpacket.__name__)
+            seen[operation.overloadpacket.__name__] += 1
             return operation(*args, **kwargs or {})
 
     def tick():
@@ -92,16 +112,10 @@ def test_a_tick_reads_nothing_back_to_the_host(monkeypatch):
 
     tick()
     with Operations():
-        if start.is_cuda:
-            torch.cuda.set_sync_debug_mode("error")
-        try:
-            for _ in range(10):
-                tick()
-        finally:
-            if start.is_cuda:
-                torch.cuda.set_sync_debug_mode("default")
+        for _ in range(10):
+            tick()
     assert "where" in seen
-    assert not seen & HOST_READS
+    assert sum(seen[name] for name in HOST_READS) == 2 * 10  # each `tick` above steps twice
     assert (guard.state.reading.position_mm != start).any(1).tolist() == [True, False]
 
 

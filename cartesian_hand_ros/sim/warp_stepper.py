@@ -5,7 +5,7 @@ stand still, one that breaks down leaves no NaN behind, and finished envs can be
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import accumulate, product
 
 import mujoco
@@ -45,6 +45,7 @@ class WarpStepper(Stepper):
         self._everyone = torch.arange(n_envs, device=device)
         self._attended = self._everyone
         self._worlds: dict[int, Worlds] = {}  # by count: for all the envs, and for those attended
+        self._room = 1
 
     def _for_each_env(self, values: np.ndarray) -> Tensor:
         one = torch.tensor(values, dtype=torch.float64, device=self.device)
@@ -82,15 +83,12 @@ class WarpStepper(Stepper):
             self._data[matrix].copy_(self._rotations(self._data[quaternion]))
 
     def sense(self) -> None:
-        worlds = self._loaded(self._everyone)
-        worlds.run(mjw.forward)
+        worlds = self._with_every_contact(self._everyone, mjw.forward)
         self._data["sensordata"].copy_(worlds["sensordata"])
 
     def step(self, substeps: int, envs: Mask) -> Array:
         ids = self._attended
-        worlds = self._loaded(ids)
-        worlds["overflow"].zero_()
-        worlds.run(mjw.step, substeps)
+        worlds = self._with_every_contact(ids, mjw.step, substeps)
         state = torch.cat([worlds[field] for field in STATE], 1).double()
         sound = ((worlds["overflow"] & BREAKDOWNS) == 0) & state.isfinite().all(1)
         broken = torch.ones_like(self._state[:, :1], dtype=torch.bool)
@@ -103,6 +101,19 @@ class WarpStepper(Stepper):
         ):
             target[ids] = torch.where(moved, values, target[ids])
         return self.from_tensor(broken & asked)
+
+    def _with_every_contact(
+        self, ids: Tensor, function: Callable[..., None], times: int = 1
+    ) -> Worlds:
+        """Runs it again with more room if one env's contacts have crowded out another's."""
+        while True:
+            worlds = self._loaded(ids)
+            worlds["overflow"].zero_()
+            worlds.run(function, times)
+            if not worlds.crowded():
+                return worlds
+            self._room *= 2
+            self._worlds.clear()
 
     def _loaded(self, ids: Tensor) -> Worlds:
         """The worlds of these envs, in their present state."""
@@ -117,7 +128,7 @@ class WarpStepper(Stepper):
 
     def _build(self, ids: Tensor) -> Worlds:
         drawn = {field: self._drawn[field][ids] for field in VARIABLE_FIELDS & set(self._drawn)}
-        worlds = Worlds(self.model, len(ids), drawn, self.device)
+        worlds = Worlds(self.model, len(ids), drawn, self.device, self._room)
         # Warp places the geoms that never move as in the nominal model, unless it is told that
         # they do. They then stay where each env's own draw has them.
         welds = worlds["body_weldid"]

@@ -15,6 +15,8 @@ from ..errors import HandError
 wp.config.log_level = wp.LOG_WARNING  # or it prints to standard output
 
 CONTACTS, CONTACTS_PER_GEOM = 32, 2
+# The worlds share their room for contacts, so these say nothing of the world that has them.
+CROWDED = int(mjw.OverflowType.BROADPHASE | mjw.OverflowType.NARROWPHASE | mjw.OverflowType.CCD)
 # A solver that stops at its limit has still found a usable answer.
 BREAKDOWNS = int(
     mjw.OverflowType.ALL & ~(mjw.OverflowType.ITERATIONS | mjw.OverflowType.LS_ITERATIONS)
@@ -25,7 +27,7 @@ VARIABLE_FIELDS = {
 
 
 class Worlds:
-    """`parameters` are [worlds, ...] model fields. `tensors` has live views of all it uses."""
+    """`parameters` are [worlds, ...] model fields. `room` multiplies the room for contacts."""
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class Worlds:
         count: int,
         parameters: Mapping[str, Tensor],
         device: torch.device,
+        room: int = 1,
     ) -> None:
         self._device, self._torch_device = wp.get_device(str(device)), device
         with wp.ScopedDevice(self._device):
@@ -44,7 +47,7 @@ class Worlds:
             self.model.opt.tolerance.fill_(model.opt.tolerance)
             self.model.opt.warn_overflow = False
             self.model.opt.deterministic = True
-            self.data = _make_data(model, count)
+            self.data = _make_data(model, count, room)
             wp.synchronize_device()
         self._views: dict[str, Tensor] = {}
         self._graphs: dict[tuple[Callable[..., None], int], Any] = {}
@@ -59,6 +62,11 @@ class Worlds:
                 self._views[field] = wp.to_torch(getattr(owner, field))
         return self._views[field]
 
+    def crowded(self) -> bool:
+        """Whether contacts were lost since `overflow` was cleared. This waits for the device."""
+        in_last_run = torch.maximum(self["nacon"], self["ncollision"]) > self.data.naconmax
+        return bool((in_last_run | (self["overflow"] & CROWDED != 0)).any())
+
     def run(self, function: Callable[..., None], times: int = 1) -> None:
         """Call one of MuJoCo Warp's functions, in order with torch's operations."""
         if (function, times) not in self._graphs:
@@ -70,10 +78,10 @@ class Worlds:
         wp.capture_launch(self._graphs[function, times], stream)
 
 
-def _make_data(model: mujoco.MjModel, count: int) -> Any:
+def _make_data(model: mujoco.MjModel, count: int, room: int = 1) -> Any:
     contacts = CONTACTS + CONTACTS_PER_GEOM * model.ngeom
     rows = 3 * contacts + 2 * model.nv + model.ntendon + 6 * model.neq
-    return mjw.make_data(model, nworld=count, nconmax=contacts, njmax=rows)
+    return mjw.make_data(model, nworld=count, nconmax=room * contacts, njmax=rows)
 
 
 def bytes_per_world(model: mujoco.MjModel) -> int:
