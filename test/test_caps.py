@@ -83,6 +83,12 @@ def test_the_cap_rows_work_at_200_hz_and_half_the_physics_step():
     assert as_a_goal(station, "child_safe_cap").reason == ""
 
 
+@pytest.mark.parametrize(("task", "seed"), [("cap", 800_001), ("child_safe_cap", 800_000)])
+def test_on_the_stiffest_hand_no_turn_creeps_until_its_deadline(task, seed):
+    """The first has a tight cap near the point of slip; the second, a shoulder near the pads."""
+    assert backends.run(task, hand="hand_3", seed=seed)[0].reason == ""
+
+
 def test_recap_works_as_a_later_goal_and_only_with_a_cap_in_hand():
     station = backends.open_station(scene="tube", seed=3)
     before = station.guard.state.reading.position_mm

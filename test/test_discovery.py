@@ -112,7 +112,8 @@ def test_results_are_added_to_the_tasks_file_which_no_override_can_choose(write,
     with pytest.raises(HandError, match="unknown field 'save_json'"):
         backends.run("nudge", overrides={"save_json": "elsewhere.json"})
     (home / "log.json").write_text("my notes")
-    assert "move it aside" in backends.run("nudge")[0].reason
+    with pytest.raises(HandError, match="move it aside"):
+        backends.run("nudge")
     assert (home / "log.json").read_text() == "my notes"
 
 

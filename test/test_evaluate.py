@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import shlex
 
@@ -6,7 +7,10 @@ import pytest
 import torch
 from batch_kit import furnish
 
+from cartesian_hand_ros import backends
 from cartesian_hand_ros.cli import main
+from cartesian_hand_ros.config import HAND_2
+from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.evaluate import Episode, evaluate
 from cartesian_hand_ros.evaluate.evaluation import wilson
 from cartesian_hand_ros.flow.station import CancelledError
@@ -39,6 +43,7 @@ def test_a_flow_is_judged_by_its_benchmark_goals_and_a_failure_replays(capsys, h
     assert f"{reason}</p><code>{replay}</code>" in html
     assert 'alt="Success against objects.block.shapes.0.radius"' in html
     assert 'alt="Cycle time"' in html
+    assert "report version 1" in html
     assert not re.search(r'<script|<b>wide|src="(?!data:)|href=', html)
 
     assert main(words) == 2
@@ -51,6 +56,53 @@ def test_an_episode_that_ran_out_of_time_replays(capsys):
     [episode] = found.episodes
     assert main([*shlex.split(found.replay(episode))[1:], "--json"]) == 1
     assert json.loads(capsys.readouterr().out)["reason"] == episode.reason
+
+
+def test_a_scene_or_a_hand_that_no_name_leads_to_replays_from_python():
+    scene, hand = load_scene("block"), HAND_2
+    found = evaluate("pinch", episodes=1, scene=scene, hand=hand, most_seconds=0.1)
+    assert "--scene block --hand hand_2" in found.replay(found.episodes[0])
+
+    scene, hand = scene.draw(5), hand.variant(torque_min_to_move=40, control_hz=40)
+    found = evaluate("pinch", episodes=1, scene=scene, hand=hand, overrides={"grip": 0.1})
+    [episode] = found.episodes
+    [again] = eval(found.replay(episode), {"backends": backends, "scene": scene, "hand": hand})
+    assert (again.success, again.reason, again.seconds) == (False, episode.reason, episode.seconds)
+
+
+def test_a_flow_that_waits_gets_its_signal_and_replays(capsys, write):
+    waits = [{"signal": True}, {"signal": True, "timeout": 0.6}]
+    actions = [
+        {"stereotype": "wait", "name": f"wait_{n}", "extra_parameters": wait}
+        for n, wait in enumerate(waits)
+    ]
+    write("flows/patient.yaml", json.dumps({"task": {"name": "patient", "actions": actions}}))
+    prompt = evaluate("patient", episodes=2, signal_after=0.5)
+    assert (prompt.successes, prompt.mean_seconds) == (2, 1)
+    assert main(["evaluate", "patient", "--episodes", "1"]) == 0
+    out = capsys.readouterr().out
+    assert "each wait for the signal got it after 1 s" in out
+    [replay] = re.findall("cartesian-hand (run .*)", out)
+    assert main([*shlex.split(replay), "--json"]) == 1
+    again = json.loads(capsys.readouterr().out)
+    assert (again["seconds"], "no signal came within 0.6 s" in again["reason"]) == (1.6, True)
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "message"),
+    [
+        ("pinch", {"grip": [0.2, 0.2, 0.2, 7]}, "effort must be from 0 to 1, got 7"),
+        ("cap", {"squeeze_torque": [80, 80, 80, 1001]}, "from 0 to 1000, got 1001"),
+        ("rotate_object", {"finger_stroke": [50, 50, 50, 150]}, "not to 75"),
+        ("rotate_object", {"approach_torque": [150, 150, 150, math.nan]}, "finite"),
+        ("scissors", {"normally_closed": [True, False]}, "same in every env"),
+    ],
+)
+def test_a_bad_value_for_the_last_episode_is_refused_before_the_first(task, settings, message):
+    tensors = {name: torch.tensor(values) for name, values in settings.items()}
+    [episodes] = map(len, settings.values())
+    with pytest.raises(HandError, match=message):
+        evaluate(task, episodes=episodes, batch=1, overrides=tensors, on_progress=pytest.fail)
 
 
 def test_results_do_not_depend_on_the_chunks():
@@ -72,6 +124,12 @@ def test_the_terminal_gets_the_rate_and_each_cause_with_its_command(capsys):
     assert "0 of 3 succeeded: 0.0 % (95 % interval 0.0 % to 56.1 %); not verified" in out
     assert "3  pinch failed: row 1 'touch': base_jaw reached # mm" in out
     assert "cartesian-hand run pinch --seed 0 --scene empty\n        also seeds 1, 2" in out
+
+
+def test_it_is_not_verified_while_one_task_of_the_flow_is_unjudged(write):
+    actions = [{"stereotype": task, "name": task} for task in ("pinch", "base_release")]
+    write("flows/half.yaml", json.dumps({"task": {"name": "half", "actions": actions}}))
+    assert not evaluate("half", episodes=1, most_seconds=0.1).verified
 
 
 def test_a_cancelled_evaluation_gives_no_results():
@@ -101,6 +159,8 @@ def test_the_interval_is_wilsons():
         (["--episodes", "0"], "episodes must be from 1 to 1,000,000"),
         (["--episodes", "10000000000"], "episodes must be from"),
         (["--seed", "-1"], "seed must be from 0"),
+        (["--control-hz", "0"], "control_hz"),
+        (["--signal-after", "-1"], "after 0 s or more"),
         (["--batch", "0"], "batch must be from 1"),
         (["--backend", "serial"], "unknown simulated backend 'serial'"),
         (["--backend", "warp", "--device", "cuda:99"], "finds no device"),

@@ -2,15 +2,21 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from cartesian_hand_ros.config import SIM_HAND
 from cartesian_hand_ros.errors import HandError, UnknownNameError
+from cartesian_hand_ros.flow.task_action import TaskAction
 from cartesian_hand_ros.guard import Guard
 from cartesian_hand_ros.scene import Scene, load_scene, read_scene, scene_names
 from cartesian_hand_ros.sim import Simulation
 
 SHIPPED = ["bottle", "empty", "tabletop"]
 BALL = "shapes: [{type: sphere, radius: 0.01}]"
+
+
+def with_part(fields):
+    return f"objects: {{a: {{{BALL}, parts: {{p: {{{fields}, {BALL}}}}}}}}}"
 
 
 def layout(world):
@@ -99,7 +105,10 @@ def test_draws_fill_their_ranges_and_repeat():
         (f"objects: {{a/b: {{{BALL}}}}}", "no slash"),
         ("objects: {a: {}}", "at least one solid shape"),
         ("objects: {a: {shapes: [{type: cilinder}]}}", "did you mean cylinder"),
-        ("objects: {a: {shapes: [{type: sphere, radius: 14}]}}", r"radius: must be from .* 10 m"),
+        ("objects: {a: {shapes: [{type: sphere, radius: 8}]}}", r"radius: must be from .* 3 m"),
+        (f"objects: {{a: {{position: [100, 0, 0], {BALL}}}}}", "to 20 m, got 100"),
+        (with_part("joint: hinge, limits: [0, 90]"), "limits: must be within 40 rad of 0, got 90"),
+        (with_part("joint: slide, start: 20"), "start: must be within 3 m"),
         ("objects: {a: {shapes: [{type: sphere, radius: {min: -1, max: 2}}]}}", "got -1"),
         ("objects: {a: {shapes: [{type: tray, size: [1, 1, 0.002]}]}}", "no inside"),
         (f"objects: {{a: {{rotation: [0, 0, 90], {BALL}}}}}", "rad, got 90"),
@@ -107,19 +116,16 @@ def test_draws_fill_their_ranges_and_repeat():
             f"objects:\n  a:\n    {BALL}\n    thread: {{parent: a, turns: 1}}",
             r":5: objects.a.thread.parent: 'a' is not an earlier object",
         ),
-        (
-            f"objects: {{a: {{{BALL}, parts: {{p: {{joint: slide, limits: [1, 2], {BALL}}}}}}}}}",
-            "start: must be within the limits",
-        ),
-        (
-            f"objects: {{a: {{{BALL}, parts: {{p: {{joint: hinge, parent: q, {BALL}}}}}}}}}",
-            "'q' is not an earlier part",
-        ),
+        (with_part("joint: slide, limits: [1, 2]"), "start: must be within the limits"),
+        (with_part("joint: hinge, parent: q"), "'q' is not an earlier part"),
         ("objects: {a: {mjcf: a.xml, mass: 1}}", "mass: cannot be given with mjcf"),
         ("objects: {a: {mjcf: missing.xml}}", "missing.xml: there is no such MJCF file"),
         ("objects: {a: {mjcf: bad.yaml}}", "bad.yaml: "),
         ("goals: {cap: [{stereotype: on_thred}]}", "on_thread"),
-        ("objects:\n" + "".join(f"  o{n}: {{{BALL}}}\n" for n in range(33)), "at most 32"),
+        ("objects:\n" + "".join(f"  o{n}: {{{BALL}}}\n" for n in range(129)), "at most 128"),
+        (f"objects: {{a: {{{BALL}, relative_to: a}}}}", "not an earlier object"),
+        (f"objects: {{a: {{{BALL}, fixed: true, track_spin: true}}}}", "cannot spin"),
+        ("goals: {screwdriver cw: []}", "task's name, and then any settings"),
     ],
     ids=lambda value: value[:30],
 )
@@ -128,7 +134,38 @@ def test_a_bad_scene_is_refused_with_the_cause(write, text, message):
         read_scene(write("bad.yaml", f"version: 1\n{text}\n"))
 
 
-@pytest.mark.parametrize(("text", "message"), [("floor: 0", "missing"), ("version: 2", "not 2")])
+@pytest.mark.parametrize(("text", "message"), [("floor: 0", "missing"), ("version: 2", "newer")])
 def test_the_version_is_checked(write, text, message):
     with pytest.raises(HandError, match=f"version: .*{message}"):
         read_scene(write("bad.yaml", text))
+
+
+@pytest.fixture
+def goals_of(write):
+    """The goals for the screwdriver's settings, among entries that each have one named alike."""
+
+    def goals_of(keys, **settings):
+        entries = (f"  {key}: [{{stereotype: holding, name: {key}}}]" for key in keys)
+        scene = read_scene(write("many.yaml", "\n".join(["version: 1", "goals:", *entries])))
+        return TaskAction("screwdriver", settings).goals_in(scene)
+
+    return goals_of
+
+
+def test_each_env_has_the_goals_of_the_entry_that_names_most_of_its_settings(goals_of):
+    keys = ["screwdriver cw=false cycles=1", "screwdriver", "screwdriver cw=False"]
+    cw, cycles = [False, True, False], [1, 1, 3]
+    alone = [goals_of(keys, cw=way, cycles=count) for way, count in zip(cw, cycles, strict=True)]
+    assert [goal.name for [goal] in alone] == keys
+    together = goals_of(keys, cw=torch.tensor(cw), cycles=torch.tensor(cycles))
+    nothing_held = Simulation(SIM_HAND, load_scene("empty"), 3)
+    world = nothing_held.observe(Guard(nothing_held).state)
+    failing = {goal.name: (~goal.check(world).satisfied).nonzero().item() for goal in together}
+    assert failing == {key: env for env, key in enumerate(keys)}
+
+
+def test_goals_that_fit_no_field_or_only_some_envs_are_refused(goals_of):
+    with pytest.raises(HandError, match=r"'ccw'.*cw"):
+        goals_of(["screwdriver ccw=true"])
+    with pytest.raises(HandError, match="fit only some envs"):
+        goals_of(["screwdriver cw=true"], cw=torch.tensor([True, False]))

@@ -95,3 +95,17 @@ def test_batched_functions_are_accepted(n_envs):
 def test_a_row_too_weak_to_move_may_not_count_on_a_stall(row):
     with pytest.raises(TaskError, match=r"0\.1 is under the 0\.25 that moves base_jaw on hand_3"):
         sequence([row], hand=HAND_3)
+
+
+@pytest.mark.parametrize(
+    ("row", "complaint"),
+    [
+        (Move(goal={Z: torch.tensor([10, 60])}), "travels from 0 to 50 mm, not to 60"),
+        (Move(goal={Z: torch.tensor([10, math.nan])}), "got NaN"),
+        (Hold(group=Z, effort=torch.tensor([0.3, 300])), "from 0 to 1, got 300"),
+        (Hold(speed_scale=torch.tensor([1, 0])), "must be above 0"),
+    ],
+)
+def test_a_value_that_is_refused_alone_is_refused_in_a_batch(row, complaint):
+    with pytest.raises(TaskError, match=complaint):
+        sequence([row], START.expand(2, 7))

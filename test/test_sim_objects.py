@@ -1,6 +1,7 @@
 """Users' objects: their shapes, mechanisms and ranges."""
 
 import math
+import pickle
 
 import mujoco
 import numpy as np
@@ -208,3 +209,35 @@ def test_a_model_that_does_not_compile_names_its_scene(bench_of, write):
     write("scenes/a.xml", '<mujoco><worldbody><geom size="0"/></worldbody></mujoco>')
     with pytest.raises(HandError, match=r"scene 'mine' cannot be simulated: .*size"):
         bench_of("version: 1\nobjects: {a: {mjcf: a.xml}}")
+
+
+def test_an_object_starts_in_the_frame_and_at_the_scale_of_another(write):
+    ball = "shapes: [{type: sphere, radius: 0.01}]"
+    write(
+        "scenes/pair.yaml",
+        f"""version: 1
+objects:
+  a: {{{ball}, fixed: true, position: [{{min: 1, max: 2}}, 0, 0],
+      rotation: [0, 0, 1.5708], scale: 2}}
+  b: {{{ball}, relative_to: a, position: [0.1, 0, 0], scale: 3}}""",
+    )
+    a, b = (Bench("pair", 3, seed=0).world.things[name] for name in "ab")
+    assert (b.pose - a.pose).tolist() == [pytest.approx([0, 0.2, 0, 0, 0, 0, 0], abs=1e-5)] * 3
+    assert (b.box[:, 1] - b.box[:, 0]).flatten().tolist() == pytest.approx([0.12] * 9)
+
+
+def test_each_of_a_hundred_objects_has_its_own_place_and_forces(bench_of):
+    cube = "shapes: [{type: box, size: [0.03, 0.03, 0.03]}]"
+    cubes = "".join(
+        f"  c{n}: {{position: [{0.104 + n / 10}, 0, 0], {cube}}}\n" for n in reversed(range(100))
+    )
+    bench = bench_of(f"version: 1\nfloor: -0.015\nobjects:\n{cubes}")
+    before = bench.world
+    bench.move({BASE_JAW: 0}, 0.8)
+    things = bench.world.things
+    held = [name for name in bench.sim.scene.objects if things[name].signals["base_grip"].now > 0]
+    assert held == ["c0"]
+    centres = [float(things[f"c{n}"].box[0, :, 0].mean()) for n in range(100)]
+    assert centres == pytest.approx([0.104 + n / 10 for n in range(100)], abs=1e-3)
+    assert before.things["c0"].signals["base_grip"].since["flow"].high == 0, "it is as it was then"
+    assert list(pickle.loads(pickle.dumps(before)).things) == list(things)

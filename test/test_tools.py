@@ -7,19 +7,18 @@ import pytest
 import torch
 from test_goals import judge, recorded, world
 from test_sim import Bench
+from toy_hand import START, WALLS, play
 
 from cartesian_hand_ros import backends, tasks
 from cartesian_hand_ros.arrays import BY_DEVICE
-from cartesian_hand_ros.config import AUX_FINGERS, AUX_JAW, BASE_JAW, HAND_3, HANDS, Z
+from cartesian_hand_ros.config import AUX_FINGERS, AUX_JAW, BASE_JAW, HAND_3, HANDS, SIM_HAND, Z
 from cartesian_hand_ros.errors import HandError
-from cartesian_hand_ros.flow.task_action import TaskAction
 from cartesian_hand_ros.guard import SUSTAINABLE_EFFORT
-from cartesian_hand_ros.scene import load_scene
+from cartesian_hand_ros.tasks import screwdriver
 from cartesian_hand_ros.world import Thing
 
 TOOLS = ["screwdriver", "pipette", "syringe", "scissors", "tilt", "rotate_object"]
 SCENES = Path(tasks.__file__).parents[1] / "scene"
-BALL = "shapes: [{type: sphere, radius: 0.01}]"
 
 
 def perform(task, hand=None, seed=None, n_envs=1, scene=None, **overrides):
@@ -57,7 +56,12 @@ def test_on_the_stiffest_hand_it_works_and_no_servo_is_too_weak_or_strains_for_l
 
 
 def test_cw_picks_the_direction_and_the_press_in_each_env():
-    _, end, states = perform("screwdriver", n_envs=2, cw=torch.tensor([True, False]), cycles=1)
+    cw = torch.tensor([True, False])
+    results, end, states = perform("screwdriver", n_envs=2, cw=cw, cycles=1)
+    assert list(map(unmet, results)) == [
+        ["screw_driven_in"],
+        ["screw_drawn_out"],
+    ]  # too few strokes
     screw = end.things["screw"]
     turned, risen = (
         quantity.now - quantity.since["flow"].first
@@ -69,6 +73,17 @@ def test_cw_picks_the_direction_and_the_press_in_each_env():
     assert lowest.tolist() == [8, 10]
     squeeze = torch.stack([state.orders.effort_limit[:, BASE_JAW] for state in states])
     assert squeeze.max() <= 0.0501
+
+
+def test_in_one_batch_a_stall_is_a_screw_that_is_home_going_in_and_stuck_coming_out():
+    def seized(_, was, moved):
+        gripped = was[:, AUX_JAW, None] <= WALLS[0, AUX_JAW]
+        return torch.where(gripped & (torch.arange(7) > AUX_JAW), was, moved)
+
+    start, cfg = START.expand(2, 7), screwdriver.Config(cw=torch.tensor([True, False]), cycles=1)
+    home, stuck = play(screwdriver.build(SIM_HAND, start, cfg), start, disturb=seized).reports
+    assert home.reason == ""
+    assert "'turn': aux_left_finger stalled" in stuck.reason
 
 
 def test_unscrewing_is_judged_as_unscrewing():
@@ -184,41 +199,3 @@ def test_the_new_goals_have_limits_on_both_sides():
 def test_a_goal_says_what_its_object_lacks(goal, remedy):
     with pytest.raises(HandError, match=remedy):
         judge(goal, Bench("pipette").world)
-
-
-def test_an_object_starts_in_the_frame_and_at_the_scale_of_another(write):
-    write(
-        "scenes/pair.yaml",
-        f"""version: 1
-objects:
-  a: {{{BALL}, fixed: true, position: [{{min: 1, max: 2}}, 0, 0],
-      rotation: [0, 0, 1.5708], scale: 2}}
-  b: {{{BALL}, relative_to: a, position: [0.1, 0, 0], scale: 3}}""",
-    )
-    a, b = (Bench("pair", 3, seed=0).world.things[name] for name in "ab")
-    assert (b.pose - a.pose).tolist() == [pytest.approx([0, 0.2, 0, 0, 0, 0, 0], abs=1e-5)] * 3
-    assert (b.box[:, 1] - b.box[:, 0]).flatten().tolist() == pytest.approx([0.12] * 9)
-
-
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        (f"objects: {{a: {{{BALL}, relative_to: a}}}}", "not an earlier object"),
-        (f"objects: {{a: {{{BALL}, fixed: true, track_spin: true}}}}", "cannot spin"),
-        ("goals: {screwdriver cw: []}", "task's name, and then any settings"),
-        ("goals: {screwdriver ccw=true: []}", "'ccw'.*cw"),
-    ],
-)
-def test_a_mistaken_scene_is_refused(write, text, complaint):
-    write("scenes/wrong.yaml", f"version: 1\n{text}")
-    with pytest.raises(HandError, match=complaint):
-        TaskAction("screwdriver", {}).goals_in(load_scene("wrong"))
-
-
-def test_the_entry_that_names_the_most_settings_gives_the_goals(write):
-    keys = ["screwdriver cw=false cycles=1", "screwdriver", "screwdriver cw=false"]
-    entries = (f"  {key}: [{{stereotype: holding, name: {key}}}]" for key in keys)
-    write("scenes/many.yaml", "\n".join(["version: 1", "goals:", *entries]))
-    settings = [{"cw": False, "cycles": 1}, {"cycles": 1}, {"cw": False}]
-    chosen = [TaskAction("screwdriver", each).goals_in(load_scene("many")) for each in settings]
-    assert [goal.name for [goal] in chosen] == keys

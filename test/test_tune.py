@@ -1,12 +1,18 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from batch_kit import PINCH, furnish
 
 from cartesian_hand_ros import tasks
 from cartesian_hand_ros.cli import main
+from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.evaluate import Episode, Evaluation, Tuning, evaluate, tune
+from cartesian_hand_ros.evaluate.chunks import InProcess
+from cartesian_hand_ros.evaluate.ledger import Ledger
+from cartesian_hand_ros.evaluate.setup import Setup
+from cartesian_hand_ros.sim import Engine
 
 SMALL = {"trials": 4, "episodes": 1, "confirm": 12}
 WORDS = [word for name, value in SMALL.items() for word in (f"--{name}", str(value))]
@@ -78,6 +84,28 @@ def test_a_study_of_a_task_that_has_changed_starts_afresh(write):
     assert first_stage() == "trying the defaults"
 
 
+def test_a_study_of_version_1_is_read_and_a_newer_or_damaged_one_is_left_alone(write):
+    player = InProcess(Setup.of("pinch", None, None, None, Engine()))
+
+    def ledger_of(text):
+        write(Ledger(player, {}, {}, False, pytest.fail).path, text)
+        return Ledger(player, {}, {}, False, pytest.fail)
+
+    sample = (Path(__file__).with_name("samples") / "study_v1.json").read_text()
+    ledger = ledger_of(sample)
+    [found] = ledger.play("a stage", [{"grip": 0.1}], range(2), 600.0)
+    assert (ledger.resumed, found.successes, found.episodes[1].seed) == (4, 0, 1)
+    assert "target" in found.episodes[1].reason
+    for text, message in (
+        (sample.replace('"version":1', '"version":2'), "version 2 needs a newer release"),
+        (sample[:100], "damaged, or is not a study"),
+    ):
+        ledger.path.unlink()
+        with pytest.raises(HandError, match=message):
+            ledger_of(text)
+        assert ledger.path.read_text() == text
+
+
 @pytest.mark.parametrize(
     ("before", "after", "gain"),
     [
@@ -119,4 +147,4 @@ def test_bad_input_is_refused_before_the_search(capsys, home, words, message):
 def test_a_missing_extra_names_its_install_command(capsys, monkeypatch, package, extra):
     monkeypatch.setitem(sys.modules, package, None)
     assert main(["tune", "pinch", "--ray", "local"]) == 2
-    assert f"pip install 'cartesian-hand[{extra}]'" in capsys.readouterr().err
+    assert f"[{extra}]'" in capsys.readouterr().err

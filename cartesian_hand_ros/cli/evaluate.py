@@ -32,6 +32,7 @@ def evaluate(
     report: Path | None = None,
     overwrite: bool = False,
     time_limit: float = 600.0,
+    signal_after: float = 1.0,
     min_success: float = 0.0,
     json: bool = False,
 ) -> int:
@@ -45,6 +46,7 @@ def evaluate(
         report: Write one self-contained HTML page here.
         overwrite: Replace that file, if it exists.
         time_limit: Seconds of task time after which an episode fails.
+        signal_after: Seconds after which a flow that waits for the outside signal gets it.
         min_success: Exit with 1 if a smaller share succeeds, from 0 to 1.
         json: Print the result as one JSON object.
     """
@@ -65,6 +67,7 @@ def evaluate(
             seed=seed,
             overrides=parse_overrides(settings),
             most_seconds=time_limit,
+            signal_after=signal_after,
             on_progress=lambda share: display.show(_in_tenths(task, share, episodes)),
             **asdict(simulation),
         )
@@ -99,6 +102,8 @@ def _described(evaluation: "Evaluation") -> str:
             f"simulated on {engine.backend} ({engine.device}) in {evaluation.wall_seconds:.1f} s"
         ),
     ]
+    if evaluation.signal_after is not None:
+        lines.append(f"each wait for the signal got it after {evaluation.signal_after:g} s")
     for cause, (first, *others) in failures[:MOST_CAUSES]:
         lines += ["", f"{1 + len(others):>6,}  {cause}"]
         if first.reason != cause:

@@ -11,6 +11,7 @@ from .. import sim
 from ..errors import HandError
 from ..flow.run import Run
 from ..flow.station import Station
+from ..sim.runs import SIGNAL_AFTER_S
 from ..world import WorldState
 from .evaluation import Episode
 from .setup import Setup
@@ -27,17 +28,21 @@ class Chunk(NamedTuple):
     seeds: Sequence[int]
     overrides: Mapping[str, Any]
     most_seconds: float
+    signal_after: float = SIGNAL_AFTER_S
 
     def split(self, most_envs: int) -> Iterator["Chunk"]:
         """Into parts of like size."""
         size = math.ceil(len(self.seeds) / math.ceil(len(self.seeds) / most_envs))
         for start in range(0, len(self.seeds), size):
-            part = slice(start, start + size)
-            overrides = {
-                name: value[part].clone() if isinstance(value, Tensor) else value
-                for name, value in self.overrides.items()
-            }
-            yield Chunk(self.seeds[part], overrides, self.most_seconds)
+            yield self.part(start, size)
+
+    def part(self, start: int, size: int) -> "Chunk":
+        envs = slice(start, start + size)
+        overrides = {
+            name: value[envs].clone() if isinstance(value, Tensor) else value
+            for name, value in self.overrides.items()
+        }
+        return self._replace(seeds=self.seeds[envs], overrides=overrides)
 
 
 class Player(Protocol):
@@ -77,11 +82,11 @@ def play_chunk(
     setup: Setup, chunk: Chunk, on_progress: OnProgress = lambda _: None
 ) -> list[Episode]:
     """`on_progress` is given a count of episodes. What it raises ends the chunk, and is raised."""
-    stations: dict[Station, None] = {}
+    stations: set[Station] = set()
     raised: list[BaseException] = []
 
     def on_tick(run: Run, station: Station) -> None:
-        stations[station] = None
+        stations.add(station)
         if station.guard.state.tick % TICKS_PER_REPORT == 0:
             try:
                 on_progress(run.share_done() * len(chunk.seeds))
@@ -97,12 +102,13 @@ def play_chunk(
         seed=chunk.seeds,
         overrides=chunk.overrides,
         most_seconds=chunk.most_seconds,
+        signal_after=chunk.signal_after,
         engine=setup.engine,
         on_tick=on_tick,
     )
     if raised:
         raise raised[0]
-    forces = _peak_forces(next(iter(stations)).observe()) if stations else [0.0] * len(results)
+    forces = _peak_forces(stations.pop().observe()) if stations else [0.0] * len(results)
     return list(map(Episode.of, chunk.seeds, results, forces))
 
 

@@ -5,14 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import NormalDist, fmean
 from typing import Any, NamedTuple
 
-from scipy.stats import binomtest
 from torch import Tensor
 
 from ..goals import Goal
 from ..results import RunResult
+from .replay import spelt_out
 from .setup import Setup
 
 CONFIDENCE = 0.95
@@ -47,7 +47,10 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    """It is `verified` if goals judge the episodes, and not only that they ran to their end."""
+    """It is `verified` if goals judge the episodes, and not only that they ran to their end.
+
+    `signal_after` is None unless the flow waits for the signal.
+    """
 
     episodes: list[Episode]
     setup: Setup
@@ -55,6 +58,7 @@ class Evaluation:
     verified: bool = True
     wall_seconds: float = 0.0
     most_seconds: float = math.inf
+    signal_after: float | None = None
 
     @property
     def successes(self) -> int:
@@ -102,15 +106,20 @@ class Evaluation:
         )
 
     def replay(self, episode: Episode) -> str:
-        """The command that runs this episode again, alone."""
-        index = episode.seed - self.episodes[0].seed
+        """The command that runs this episode again, alone; or the call, if no command can."""
+        setup, index = self.setup, episode.seed - self.episodes[0].seed
+        keywords = {"seed": episode.seed, **setup.given}
+        if setup.engine.backend != "mujoco":
+            keywords |= {"backend": setup.engine.backend, "device": setup.engine.device}
+        if self.signal_after is not None:
+            keywords["signal_after"] = self.signal_after
+        if episode.seconds + 1 / setup.hand.control_hz >= self.most_seconds:
+            keywords["most_seconds"] = self.most_seconds
         settings = {
             name: value[index].item() if isinstance(value, Tensor) else value
             for name, value in self.overrides.items()
         }
-        command = self.setup.command(episode.seed, settings)
-        ran_out = episode.seconds + 1 / self.setup.hand.control_hz >= self.most_seconds
-        return f"{command} --time-limit {self.most_seconds}" if ran_out else command
+        return spelt_out(setup.task, keywords, settings)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -128,9 +137,11 @@ class Evaluation:
 
 
 def wilson(successes: int, episodes: int) -> tuple[float, float]:
-    """Where the true rate lies, with 95 % confidence."""
-    low, high = binomtest(successes, episodes).proportion_ci(CONFIDENCE, method="wilson")
-    return float(low), float(high)
+    """Where the true rate lies, with 95 % confidence. SciPy's takes a second to import."""
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    centre, total = successes + z**2 / 2, episodes + z**2
+    spread = z * math.sqrt(successes * (episodes - successes) / episodes + z**2 / 4)
+    return max(0.0, (centre - spread) / total), min(1.0, (centre + spread) / total)
 
 
 def _percent(share: float) -> str:

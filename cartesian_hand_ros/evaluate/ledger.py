@@ -6,13 +6,13 @@ import json
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import mujoco
 import torch
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from .. import tasks
+from .. import files, tasks
 from ..errors import HandError
 from ..flow.job import open_job
 from ..home import home, save
@@ -24,8 +24,8 @@ Candidate = dict[str, float]  # the fields that differ from their defaults
 
 
 class _File(BaseModel, extra="forbid"):
-    version: Literal[1] = 1
-    played: dict[str, list[Episode]] = {}
+    version: files.Version
+    played: dict[str, list[Episode]]
 
 
 class Ledger:
@@ -43,11 +43,9 @@ class Ledger:
         self._batchable, self._on_progress = batchable, on_progress
         name = f"{Path(player.setup.task).stem}-{_fingerprint(player.setup, fixed)}.json"
         self.path = home() / "studies" / name
-        try:
-            exists = self.path.exists()
-            self._file = _File.model_validate_json(self.path.read_bytes()) if exists else _File()
-        except ValidationError:
-            raise HandError(f"{self.path} is not a study of version 1; delete it") from None
+        self._file = _File(version=1, played={})
+        if self.path.exists():
+            self._file = files.from_json(_File, self.path.read_bytes(), str(self.path), "a study")
         self.resumed = self.episodes
 
     @property

@@ -1,9 +1,9 @@
 """What all the episodes of an evaluation or a study have in common."""
 
 import hashlib
-import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,14 @@ from typing import Any
 import mujoco
 import torch
 
-from ..config import HandConfig
+from ..config import HandConfig, get_hand
+from ..errors import HandError
 from ..flow.job import open_job
 from ..flow.plan import Plan, Rig
 from ..scene import Scene, load_scene
 from ..scene.loading import find_scene
 from ..sim import Engine, open_simulation
-from ..sim.runs import per_env, plan_for_batch
+from ..sim.runs import per_env, plan_for_batch, simulated_hand
 
 PACKAGE = Path(__file__).parents[1]
 FRONT_ENDS = {"cli", "compose", "emulator", "hardware", "ros", "studio", "traces"}
@@ -25,13 +26,13 @@ FRONT_ENDS = {"cli", "compose", "emulator", "hardware", "ros", "studio", "traces
 
 @dataclass(frozen=True)
 class Setup:
-    """`options` are those of `cartesian-hand run` that give this scene and hand."""
+    """`given` are the keywords of `backends.run` that lead to this scene and hand."""
 
     task: str
     scene: Scene
     hand: HandConfig
     engine: Engine
-    options: tuple[str, ...] = ()
+    given: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -44,34 +45,35 @@ class Setup:
     ) -> "Setup":
         with open_job(task) as job:
             chosen = find_scene(scene) if scene else load_scene(job.from_scratch().scene)
-            options = ["--benchmark"] if job.flow.benchmark.goals else []
-        config = open_simulation(Engine(), chosen, hand, control_hz=control_hz).hand.config
-        for flag, given in (("--scene", scene), ("--hand", hand), ("--control-hz", control_hz)):
-            if given:
-                name = given.name if isinstance(given, Scene | HandConfig) else given
-                options += [flag, str(name)]
-        return cls(str(task), chosen, config, engine, tuple(options))
+        given = {
+            "benchmark": bool(job.flow.benchmark.goals),
+            "scene": _by_name(scene, load_scene),
+            "hand": _by_name(hand, get_hand),
+            "control_hz": control_hz,
+        }
+        given = {keyword: value for keyword, value in given.items() if value}
+        return cls(str(task), chosen, simulated_hand(hand, control_hz), engine, given)
 
     def plan(self, overrides: Mapping[str, Any], n_envs: int = 1) -> Plan:
         """Raises the HandError that a run would, and simulates nothing."""
+        if n_envs not in self._rigs:
+            station = open_simulation(Engine(), self.scene, self.hand, n_envs=n_envs)
+            self._rigs[n_envs] = station.rig()
         with open_job(self.task, per_env(overrides, n_envs, torch.device("cpu"))) as job:
-            rig = self._lone_rig if n_envs == 1 else self._rig(n_envs)
-            return plan_for_batch(job.from_scratch(), rig)
-
-    def command(self, seed: int, settings: Mapping[str, Any]) -> str:
-        words = ["cartesian-hand", "run", self.task, "--seed", str(seed), *self.options]
-        if self.engine.backend != "mujoco":
-            words += ["--backend", self.engine.backend, "--device", str(self.engine.device)]
-        for name, value in settings.items():
-            words += ["--set", f"{name}={value}"]
-        return shlex.join(words)
+            return plan_for_batch(job.from_scratch(), self._rigs[n_envs])
 
     @cached_property
-    def _lone_rig(self) -> Rig:
-        return self._rig(1)
+    def _rigs(self) -> dict[int, Rig]:
+        return {}
 
-    def _rig(self, n_envs: int) -> Rig:
-        return open_simulation(Engine(), self.scene, self.hand, n_envs=n_envs).rig()
+
+def _by_name(given: Any, load: Callable[[str], Any]) -> Any:
+    """An object stays one, unless its name leads to the same."""
+    if isinstance(given, Scene | HandConfig):
+        with suppress(HandError):
+            if load(given.name) == given:
+                return given.name
+    return str(given) if isinstance(given, Path) else given
 
 
 @cache

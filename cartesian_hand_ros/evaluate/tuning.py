@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 import torch
-from scipy.stats import binomtest
 
 from .. import tasks
 from ..config import HandConfig
@@ -16,6 +15,7 @@ from ..errors import HandError, UnknownNameError
 from ..flow.job import open_job
 from ..flow.task_action import followed_task, settable_fields
 from ..scene import Scene
+from ..scene.occasions import settings_of
 from ..sim import Engine
 from ..sim.runs import MOST_SECONDS
 from .episodes import MOST_SEED, check_range, open_player
@@ -59,6 +59,8 @@ class Tuning:
 
     def _lower(self, measure: Callable[[Any], float], of_successes: bool = True) -> bool:
         """A sign test, seed by seed."""
+        from scipy.stats import binomtest  # slow to import, and `evaluate` has no use for it
+
         differences = [
             measure(new) - measure(old)
             for old, new in zip(self.before.episodes, self.after.episodes, strict=True)
@@ -175,7 +177,7 @@ def _knobs(setup: Setup, chosen: Sequence[str], fixed: Mapping[str, Any]) -> dic
         hints = get_type_hints(type(cfg))
         shared = settable_fields(tasks.config(earlier)) if earlier else {}
     # The goals must not change, nor the task that comes first.
-    in_goals = [pair.partition("=")[0] for key in setup.scene.goals for pair in key.split()[1:]]
+    in_goals = [field for key in setup.scene.goals for field in settings_of(key)]
     knobs = {
         field: Knob(default, low, high, hints[field] is int)
         for field, (default, low, high) in ranges.items()

@@ -47,6 +47,7 @@ class Instruction:
     watched: tuple[int, ...] = ()
     accept: tuple[Event, ...] = ()
     reject: tuple[Event, ...] = ()
+    may_block: Term = ONE  # zero in the envs where no stall counts as BLOCKED
     tolerance_mm: Term = ONE
     seconds: Term = Term(None, DERIVED)  # noqa: RUF009
     from_rest: bool = True
@@ -113,14 +114,16 @@ class Assembly:
 
     def within(self, name: str, value: Value, low: float, high: float) -> Term:
         term = self.value(name, value)
-        if term.source is None and not low <= term.offset <= high:
-            raise TaskError(f"{name} must be from {low:g} to {high:g}, got {term.offset:g}")
+        for number in term.extremes():
+            if not low <= number <= high:
+                raise TaskError(f"{name} must be from {low:g} to {high:g}, got {number:g}")
         return term
 
     def positive(self, name: str, value: Value) -> Term:
         term = self.value(name, value)
-        if term.source is None and term.offset <= 0:
-            raise TaskError(f"{name} must be above 0, got {term.offset:g}")
+        for number in term.extremes():
+            if number <= 0:
+                raise TaskError(f"{name} must be above 0, got {number:g}")
         return term
 
     def effort(self, name: str, value: Value) -> Term:

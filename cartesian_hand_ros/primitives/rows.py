@@ -9,7 +9,7 @@ import torch
 
 from ..config import JOINTS, N_DOF
 from ..errors import TaskError
-from .assembly import ZERO, Assembly, Event, Group, Instruction, Joint, Writes, joints
+from .assembly import ONE, ZERO, Assembly, Event, Group, Instruction, Joint, Writes, joints
 from .values import Register, Term, Value
 from .watch import DERIVED
 
@@ -78,7 +78,7 @@ class Move(Driving):
 
     goal: Mapping[Any, Value]
     tolerance_mm: Value = 1.0
-    accept_stall: bool = False
+    accept_stall: Value = False
     measure: Mapping[str, Joint] | None = None
 
     def write(self, assembly: Assembly) -> None:
@@ -91,24 +91,20 @@ class Move(Driving):
                     raise TaskError(f"goal names {JOINTS[dof]} twice")
                 goals[dof] = assembly.value("goal", value)
         tolerance = assembly.positive("tolerance_mm", self.tolerance_mm)
-        may_stall = self.accept_stall or self.loaded
-        for dof, goal in goals.items():
+        may_stall = ONE if self.loaded else assembly.value("accept_stall", self.accept_stall)
+        stalls_fail = may_stall.source is None and not may_stall.offset
+        for dof, goal in goals.items() if stalls_fail else ():
             travel = assembly.hand.per_joint("travel_mm")[dof]
-            known = goal.source is None and tolerance.source is None
-            if (
-                known
-                and not may_stall
-                and abs(goal.offset - travel / 2) > travel / 2 + tolerance.offset
-            ):
-                raise TaskError(
-                    f"{JOINTS[dof]} travels from 0 to {travel:g} mm, not to {goal.offset:g}"
-                )
+            for mm in goal.extremes():
+                if abs(mm - travel / 2) > travel / 2 + max(tolerance.extremes(), default=math.inf):
+                    raise TaskError(f"{JOINTS[dof]} travels from 0 to {travel:g} mm, not to {mm:g}")
         assembly.emit(
             Instruction(
                 on_entry=self._orders(assembly, goals, approach=self.loaded),
                 watched=tuple(goals),
-                accept=(Event.ARRIVED, Event.BLOCKED) if may_stall else (Event.ARRIVED,),
+                accept=(Event.ARRIVED,) if stalls_fail else (Event.ARRIVED, Event.BLOCKED),
                 reject=(Event.STALLED, Event.LATE),
+                may_block=may_stall,
                 tolerance_mm=tolerance,
                 seconds=self._deadline(assembly),
                 on_exit=assembly.measure(self.measure),

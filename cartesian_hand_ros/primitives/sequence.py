@@ -13,11 +13,12 @@ from ..errors import TaskError
 from ..policy import Action, Observation, Report
 from .assembly import Assembly, Event, Instruction
 from .rows import Row, write_rows
-from .table import ORDERS, Table
+from .table import ORDERS, Fetched, Table
 from .values import Term
 from .watch import Watch, WatchState
 
 SHORT_OF_GOAL_MM = 3.0  # a loaded finger stops up to 2.7 mm short with nothing in its way
+ORDER_COLUMNS = [slice(start, start + N_DOF) for start in range(0, len(ORDERS), N_DOF)]
 
 
 class SequenceState(NamedTuple):
@@ -32,6 +33,7 @@ class SequenceState(NamedTuple):
     met: Array  # [N, J] joints that have done what the instruction asks
     faults: Array  # [N, J] the events that failed the env
     position_mm: Array  # [N, J] where it was at the time
+    fetched: Fetched | None = None  # the present instruction, as last looked up
 
 
 class Sequence:
@@ -122,15 +124,17 @@ class Sequence:
         )
 
     def step(self, observation: Observation, state: SequenceState) -> tuple[Action, SequenceState]:
-        xp, from_tensor, to_tensor = self._arrays[:3]
-        position, contact = (
-            from_tensor(observation.position_mm.float()),
-            from_tensor(observation.contact),
-        )
+        xp, from_tensor, to_tensor, _, may_have = self._arrays
+        position = from_tensor(observation.position_mm.float())
+        contact = from_tensor(observation.contact)
         entering, elapsed = state.entering, from_tensor(observation.elapsed_ticks)[:, None]
-        now = self.table.fetch(state.counter[:, 0], position, state.registers)
-        registers = xp.where(entering & now.written_on_entry, now.on_entry, state.registers)
-        goal, speed, effort = (registers[:, at : at + N_DOF] for at in (0, N_DOF, 2 * N_DOF))
+        now, registers, met, counter = state.fetched, state.registers, state.met, state.counter
+        if fetched_afresh := may_have(entering):
+            now = self.table.fetch(counter[:, 0], position, registers)
+            registers = xp.where(entering & now.written_on_entry, now.on_entry, registers)
+            met = xp.where(entering, now.unwatched, met)
+        assert now
+        goal, speed, effort = (registers[:, part] for part in ORDER_COLUMNS)
 
         # A real hand does not wait, so more than one tick may have passed.
         ticks = elapsed - state.elapsed_ticks
@@ -145,26 +149,31 @@ class Sequence:
             now.seconds,
             now.from_rest,
         )
-        blocked = seen.stalled & (effort >= self._floor)
-        any_contact = contact | contact.any(1)[:, None]
+        blocked, any_contact = seen.stalled, contact
+        if may_have(blocked):
+            blocked = blocked & (effort >= self._floor) & (now.may_block != 0)
+        if may_have(contact):
+            any_contact = contact | contact.any(1)[:, None]
         invalid = xp.isnan(watch.deadline)
         late = seen.late & ~invalid
         flags = [seen.arrived, seen.stalled, blocked, late, contact, any_contact, invalid]
         events = (xp.concatenate(flags).reshape(len(flags), -1, N_DOF) * self._bits).sum(0)
-        met = xp.where(entering, now.unwatched, state.met) | (events & now.accept != 0)
+        met = met | (events & now.accept != 0)
         faults = xp.where(state.stuck, state.faults, (events & now.reject) * ~met)
         failed = faults.any(1)
         stuck = failed[:, None]
         advances = met.all(1)[:, None] & ~stuck
 
-        short = ((seen.distance_mm > SHORT_OF_GOAL_MM) & ~now.unwatched).any(1)[:, None]
-        on_exit = xp.where(short & now.zeroed_if_short, 0, now.on_exit)
-        # The orders above are views of the registers, so they take in a grip on this very tick.
-        registers[...] = xp.where(advances & now.written_on_exit, on_exit, registers)
-        target = xp.where(now.jump_if > 0, now.jump, now.following)
-        counter = xp.where(advances, target, state.counter)
+        if may_have(advances):
+            if not fetched_afresh:  # what it measures is where the joints are now
+                now = self.table.fetch(counter[:, 0], position, registers)
+            short = ((seen.distance_mm > SHORT_OF_GOAL_MM) & ~now.unwatched).any(1)[:, None]
+            on_exit = xp.where(short & now.zeroed_if_short, 0, now.on_exit)
+            registers = xp.where(advances & now.written_on_exit, on_exit, registers)
+            target = xp.where(now.jump_if > 0, now.jump, now.following)
+            counter = xp.where(advances, target, counter)
 
-        return Action(to_tensor(goal), to_tensor(speed), to_tensor(effort)), SequenceState(
+        return Action(*[to_tensor(registers[:, part]) for part in ORDER_COLUMNS]), SequenceState(
             to_tensor(failed | (counter[:, 0] == self._end)),
             to_tensor(failed),
             stuck,
@@ -176,6 +185,7 @@ class Sequence:
             met,
             faults,
             xp.where(state.stuck, state.position_mm, position),
+            now,
         )
 
     def report(self, state: SequenceState, env: int = 0) -> Report:

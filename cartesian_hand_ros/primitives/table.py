@@ -21,10 +21,11 @@ class Fetched(NamedTuple):
 
     on_entry: Array  # [N, R]
     on_exit: Array  # [N, R]
-    tolerance_mm: Array  # [N, 1], as are the next three
+    tolerance_mm: Array  # [N, 1], as are the next four
     seconds: Array
     from_rest: Array
     jump_if: Array
+    may_block: Array
     written_on_entry: Array  # [N, R] flags, as are the next two
     written_on_exit: Array
     zeroed_if_short: Array
@@ -80,10 +81,8 @@ class Table:
         self._integers = table(integers, torch.long)
         self._env_starts = table([[env * len(pool)] for env in range(len(start_mm))], torch.long)
         width = len(self.registers)
-        self._parts = [
-            _columns_of(widths)
-            for widths in ([width, width, 1, 1, 1, 1], [width, width, width, N_DOF], [1, 1, 1, 1])
-        ]
+        layouts = [width, width, 1, 1, 1, 1, 1], [width, width, width, N_DOF], [1, 1, 1, 1]
+        self._parts = list(map(_columns_of, layouts))
 
     def fetch(self, counter: Array, position_mm: Array, registers: Array) -> Fetched:
         """Look up the instruction that each env's [N] program `counter` points at."""
@@ -116,6 +115,7 @@ class Table:
             step.seconds,
             Term(None, step.from_rest),
             step.jump_if,
+            step.may_block,
         ]
 
     def _flags_of(self, step: Instruction) -> list[bool]:

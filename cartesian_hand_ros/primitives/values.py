@@ -58,6 +58,12 @@ class Term(NamedTuple):
     source: Register | Tensor | Formula | None
     offset: float = 0.0
 
+    def extremes(self) -> list[float]:
+        """Its least and greatest over the envs, if it is known before the task runs."""
+        if isinstance(self.source, Tensor):
+            return [float(end) + self.offset for end in self.source.aminmax()]
+        return [self.offset] if self.source is None else []
+
 
 class _ManyEnvs(Tensor):
     """A measurement that will not turn into one Python number, even where N is 1."""
@@ -121,11 +127,13 @@ class Terms:
             raise TaskError(f"expected a number, a tensor or a function, got {value!r}") from None
         if values.shape not in ((), (1,), (self._n_envs,)):
             raise TaskError(f"expected shape [{self._n_envs}], got {list(values.shape)}")
-        if values.numel() > 1 and (values != values[0]).any():
-            return Term(values)
-        if math.isnan(number := float(values.reshape(-1)[0])):
+        if values.ndim and (values != values[0]).any():
+            term = Term(values)
+        else:
+            term = Term(None, float(values.reshape(-1)[0]))
+        if any(map(math.isnan, term.extremes())):
             raise TaskError("expected a number, got NaN")
-        return Term(None, number)
+        return term
 
     def _sample(self, n_envs: int) -> Tensor:
         return torch.linspace(10, 20, n_envs, device=self._device).as_subclass(_ManyEnvs)

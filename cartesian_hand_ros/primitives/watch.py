@@ -56,7 +56,7 @@ class Watch:
             # A Python number would be wrapped anew on every use, at twice the operation's cost.
             return arrays.from_tensor(torch.as_tensor(value, dtype=torch.float32, device=device))
 
-        self._xp = arrays.xp
+        self._xp, self._may_have = arrays.xp, arrays.may_have
 
         hz = hand.control_hz
         ramp_ticks = hand.top_speed_mm_s / hand.acceleration_mm_s2(device) * hz
@@ -94,20 +94,22 @@ class Watch:
         may start `from_rest` is given longer before it counts as stalled.
         """
         xp = self._xp
-        distance = abs(goal_mm - position_mm)
-        age = xp.where(begins, self._one, state.age + ticks)
-
+        distance, age = abs(goal_mm - position_mm), state.age + ticks
         confirm = xp.maximum(self._confirm_at_unit_speed / speed_mm_s, self._confirm)
-        patience = confirm + from_rest * (self._grace + self._start_at_unit_speed / speed_mm_s)
         nearer = distance < state.distance_to_beat
-        stalls_at = xp.where(begins, patience, xp.where(nearer, age + confirm, state.stalls_at))
+        stalls_at = xp.where(nearer, age + confirm, state.stalls_at)
         to_beat = xp.where(nearer, distance - self._progress_mm, state.distance_to_beat)
-        to_beat = xp.where(begins, distance - self._start_mm, to_beat)
+        deadline = state.deadline
 
-        travel_s = distance / xp.minimum(speed_mm_s, self._loaded_speed)
-        derived = patience + self._ramps + travel_s * self._margin
-        given = seconds * self._hz - self._rounding
-        deadline = xp.where(begins, xp.where(seconds < self._zero, derived, given), state.deadline)
+        if self._may_have(begins):
+            patience = confirm + from_rest * (self._grace + self._start_at_unit_speed / speed_mm_s)
+            travel_s = distance / xp.minimum(speed_mm_s, self._loaded_speed)
+            derived = patience + self._ramps + travel_s * self._margin
+            given = seconds * self._hz - self._rounding
+            age = xp.where(begins, self._one, age)
+            stalls_at = xp.where(begins, patience, stalls_at)
+            to_beat = xp.where(begins, distance - self._start_mm, to_beat)
+            deadline = xp.where(begins, xp.where(seconds < self._zero, derived, given), deadline)
 
         in_time = age < deadline  # false for a NaN, which must not wait for ever
         sighting = Sighting(distance, distance <= tolerance_mm, age > stalls_at, ~in_time)

@@ -9,16 +9,14 @@ from torch import Tensor
 
 from .. import files
 from ..errors import HandError, suggest
-from ..files import Count, Number, Positive, Strict, refusal
+from ..files import Number, Positive, Strict, Version, refusal
 from ..hand import HandState
-from ..home import FILE_SUFFIXES
+from ..home import is_yaml
 from ..pose import compose, inverse
 from ..world import Quantity, Thing, WorldState, hand_alone
 from .loading import load_scene, read_scene
 from .objects import Name
 from .scene import Scene
-
-VERSION = 1
 
 Frame = Annotated[str, Field(pattern=r"^[^/\s]\S*$")]
 RosName = Annotated[str, Field(pattern=r"^/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*$")]
@@ -114,7 +112,7 @@ class Perception(Strict):
 
 
 class Cell(Strict):
-    version: Count
+    version: Version
     world_frame: Frame
     """The frame of every pose in a flow. Its z points up."""
     end_effector_frame: Frame | None = None
@@ -133,8 +131,6 @@ class Cell(Strict):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.version != VERSION:
-            raise refusal([(["version"], f"this release reads {VERSION}, not {self.version}")])
         if self.arm and not self.end_effector_frame:
             raise refusal([(["end_effector_frame"], "required with an arm, but missing")])
         if self.scene and self.robot in self.scene.objects:
@@ -175,8 +171,7 @@ def read_cell(path: Path) -> Cell:
         if not isinstance(name, str):
             raise ValueError("expected a scene's name, or its file")
         try:
-            is_file = Path(name).suffix in FILE_SUFFIXES
-            return read_scene(path.parent / name) if is_file else load_scene(name)
+            return read_scene(path.parent / name) if is_yaml(name) else load_scene(name)
         except HandError as error:
             raise ValueError(str(error)) from None
 

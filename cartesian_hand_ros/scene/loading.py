@@ -4,34 +4,28 @@ from pathlib import Path
 from typing import Any
 
 from .. import files
-from ..errors import HandError, UnknownNameError
-from ..home import FILE_SUFFIXES, files_by_name
+from ..errors import HandError
+from ..home import FILE_SUFFIXES, file_named, files_by_name, is_yaml
 from .objects import Mjcf, Object
 from .scene import Scene
 
-
-def _scene_files() -> dict[str, Path]:
-    return files_by_name(Path(__file__).parent, "scenes", *FILE_SUFFIXES)
+SHIPPED = Path(__file__).parent
 
 
 def scene_names() -> list[str]:
-    return sorted(_scene_files())
+    return sorted(files_by_name(SHIPPED, "scenes", *FILE_SUFFIXES))
 
 
 def load_scene(name: str) -> Scene:
     """A shipped scene or one of the user's. Never a path, because a name may come off a network."""
-    paths = _scene_files()
-    if name not in paths:
-        raise UnknownNameError("scene", name, paths)
-    return read_scene(paths[name])
+    return read_scene(file_named("scene", name, SHIPPED, "scenes"))
 
 
 def find_scene(scene: Scene | Path | str) -> Scene:
     """By name, or from a file."""
     if isinstance(scene, Scene):
         return scene
-    is_file = Path(scene).suffix in FILE_SUFFIXES
-    return read_scene(Path(scene)) if is_file else load_scene(str(scene))
+    return read_scene(Path(scene)) if is_yaml(scene) else load_scene(str(scene))
 
 
 def read_scene(path: Path) -> Scene:
@@ -44,7 +38,7 @@ def _located(item: Object, scene_file: Path) -> Object:
     """Note an MJCF file's joints, so that a host without the file still has the outline."""
     if not item.mjcf:
         return item
-    file = (scene_file.parent / item.mjcf.file).absolute()
+    file = (scene_file.parent / item.mjcf.file.expanduser()).absolute()
     joints = [joint.name for joint in read_mjcf(file).joints if joint.name and _is_scalar(joint)]
     return item.model_copy(update={"mjcf": Mjcf(file=file, joints=joints)})
 

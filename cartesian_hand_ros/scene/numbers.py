@@ -7,6 +7,8 @@ from pydantic import AfterValidator, BaseModel, Discriminator, Tag, model_valida
 
 from .. import files
 
+LONGEST_M = 3.0
+
 
 class Range(files.Strict):
     """Drawn uniformly. With no seed it is `nominal`, by default the middle."""
@@ -45,8 +47,8 @@ Number = Annotated[
     Annotated[files.Number, Tag("number")] | Annotated[Range, Tag("range")],
     Discriminator(lambda value: "range" if isinstance(value, dict | Range) else "number"),
 ]
-Length = Annotated[Number, within(0.0001, 10, " m")]
-Coordinate = Annotated[Number, within(-100, 100, " m")]
+Length = Annotated[Number, within(0.0001, LONGEST_M, " m")]
+Coordinate = Annotated[Number, within(-20, 20, " m")]
 Angle = Annotated[Number, within(-6.3, 6.3, " rad")]
 Mass = Annotated[Number, within(0.0001, 1000, " kg")]
 Friction = Annotated[Number, within(0.01, 5)]

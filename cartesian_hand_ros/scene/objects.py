@@ -11,6 +11,7 @@ from ..errors import suggest
 from ..files import Strict, refusal
 from ..world import SPIN, stroke_signal
 from .numbers import (
+    LONGEST_M,
     ZERO,
     Amount,
     Friction,
@@ -27,6 +28,7 @@ from .shapes import Color, Shape
 MOST_SHAPES = 64
 MOST_PARTS = 16
 LONGEST_NAME = 64
+FURTHEST = {"hinge": (40.0, "rad"), "slide": (LONGEST_M, "m")}  # catches degrees and millimetres
 THREAD = "thread"
 CONTACT_SIGNALS = ("base_force", "aux_force", "base_grip", "aux_grip")
 THREAD_SIGNALS = ("threaded", "clearance")
@@ -78,6 +80,12 @@ class Part(Strict):
         _check_solid(self.shapes)
         if math.hypot(*self.axis) < 1e-6:
             raise refusal([(["axis"], "has no length")])
+        most, unit = FURTHEST[self.joint]
+        for field, numbers in (("limits", self.limits or ()), ("start", [self.start])):
+            if beyond := [end for each in numbers for end in bounds(each) if abs(end) > most]:
+                raise refusal(
+                    [([field], f"must be within {most:g} {unit} of 0, got {beyond[0]:g}")]
+                )
         if self.limits:
             low, high = bounds(self.limits[0])[1], bounds(self.limits[1])[0]
             if low >= high:

@@ -1,9 +1,7 @@
 """A scene: the hand, what carries it, the objects round it, and what tasks must achieve there."""
 
-import json
 import math
 import random
-import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self, get_args
 
@@ -12,8 +10,8 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from torch import Tensor
 
 from ..config import JOINTS, N_DOF
-from ..errors import HandError, UnknownNameError, suggest
-from ..files import Count, Strict, refusal
+from ..errors import HandError, suggest
+from ..files import Strict, Version, refusal
 from ..goals import AnyGoal, Goal
 from ..hand import HandState
 from ..world import History, Quantity, Span, Thing, WorldState
@@ -33,9 +31,9 @@ from .numbers import (
     within,
 )
 from .objects import Name, Object
+from .occasions import Occasion, choose_goals
 
-VERSION = 1
-MOST_OBJECTS = 32
+MOST_OBJECTS = 128
 OPEN_JAWS = {"base_jaw": 0.04, "aux_jaw": 0.04}
 
 
@@ -45,14 +43,7 @@ def _known_joint(name: str) -> str:
     return name
 
 
-def _occasion(key: str) -> str:
-    if not re.fullmatch(r"[^ =]+( \w+=(true|false|-?(0|[1-9][0-9]{0,9})(\.[0-9]+)?))*", key):
-        raise ValueError("expected a task's name, and then any settings, as in 'task cw=false'")
-    return key
-
-
 JointName = Annotated[str, AfterValidator(_known_joint)]
-Occasion = Annotated[str, AfterValidator(_occasion)]
 
 
 class HandSetup(Strict):
@@ -113,7 +104,7 @@ class Camera(Strict):
 
 
 class Scene(Strict):
-    version: Count
+    version: Version
     name: str = ""
     """Filled in from the file's name."""
     description: str = ""
@@ -128,13 +119,6 @@ class Scene(Strict):
     camera: Camera = Camera()
     goals: dict[Occasion, list[AnyGoal]] = Field(default={})
     """By task, or by task and settings: `screwdriver cw=false`."""
-
-    @field_validator("version")
-    @classmethod
-    def _readable(cls, version: int) -> int:
-        if version != VERSION:
-            raise ValueError(f"this release reads scenes of version {VERSION}, not {version}")
-        return version
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -162,20 +146,7 @@ class Scene(Strict):
 
     def goals_for(self, task: str, settings: Mapping[str, Any]) -> list[Goal] | None:
         """Of the task's entries whose settings all hold, the one that names the most."""
-        fitting: dict[str, int] = {}
-        for key in self.goals:
-            name, *pairs = key.split(" ")
-            if name != task:
-                continue
-            wanted = dict(pair.split("=") for pair in pairs)
-            for field in wanted.keys() - settings.keys():
-                raise UnknownNameError(f"field in the scene's goals for {task},", field, settings)
-            if all(
-                (torch.as_tensor(settings[field]) == json.loads(value)).all()
-                for field, value in wanted.items()
-            ):
-                fitting[key] = len(wanted)
-        return list(self.goals[max(fitting, key=fitting.__getitem__)]) if fitting else None
+        return choose_goals(self.goals, task, settings)
 
     def sample(self, seed: int | None) -> dict[str, float]:
         """The value of each range, by its path in the file. No seed gives the nominal ones."""

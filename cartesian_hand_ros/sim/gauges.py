@@ -32,11 +32,14 @@ class Gauges:
         self._near_low = low + END_SHARE * (high - low)
         self._near_high = high - END_SHARE * (high - low)
 
-    def read(self, before: Array) -> Array:
-        """[N, signals], given the same a tick ago."""
-        xp, qpos = self._xp, self._qpos
-        spun, was_out = before[:, : len(self._w)], before[:, len(self._w) :]
-        turn = 2 * xp.arctan2(qpos[:, self._z], qpos[:, self._w]) - spun
-        position = qpos[:, self._parts]
-        out = (position > self._near_high) | ((was_out > 0) & (position > self._near_low))
-        return xp.concatenate([spun + xp.arctan2(xp.sin(turn), xp.cos(turn)), out], 1)
+    def read(self, before: Array) -> list[Array]:
+        """The columns of [N, signals], given that as it was a tick ago."""
+        xp, qpos, columns = self._xp, self._qpos, []
+        if spinning := len(self._w):
+            spun = before[:, :spinning]
+            turn = 2 * xp.arctan2(qpos[:, self._z], qpos[:, self._w]) - spun
+            columns.append(spun + xp.arctan2(xp.sin(turn), xp.cos(turn)))
+        if len(self._parts):
+            position, was_out = qpos[:, self._parts], before[:, spinning:] > 0
+            columns.append((position > self._near_high) | (was_out & (position > self._near_low)))
+        return columns

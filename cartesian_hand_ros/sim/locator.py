@@ -1,5 +1,7 @@
 """Where things are: their poses and bounding boxes."""
 
+from collections.abc import Mapping, Sequence
+
 import mujoco
 import numpy as np
 from torch import Tensor
@@ -7,6 +9,7 @@ from torch import Tensor
 from ..model import END_EFFECTOR
 from ..scene import Scene
 from .bodies import body_name
+from .on_demand import OnDemand
 from .stepper import Array, Stepper
 from .wrist import Wrist
 
@@ -15,13 +18,17 @@ class Locator:
     """An object's centre is that of the box round its solid shapes, as it stands at the start."""
 
     def __init__(self, stepper: Stepper, scene: Scene, wrist: Wrist | None) -> None:
-        self._stepper, self._scene, self._wrist = stepper, scene, wrist
+        self._stepper, self._wrist = stepper, wrist
         model, array, n = stepper.model, stepper.array, stepper.n_envs
-        self._bodies = {name: model.body(body_name(name)).id for name in scene.objects}
-        roots = self._bodies | {scene.robot: model.body("base").rootid[0]}
+        bodies = [model.body(body_name(name)).id for name in scene.objects]
+        self._bodies = array(np.array(bodies, int))
+        self._rows = {name: row for row, name in enumerate([scene.robot, *scene.objects])}
         solid = (model.geom_contype | model.geom_conaffinity) & 1
-        owners = np.where(solid, model.body_rootid[model.geom_bodyid], -1)
-        self._geoms = {name: array(np.flatnonzero(owners == root)) for name, root in roots.items()}
+        roots = model.body_rootid[model.geom_bodyid]
+        self._geoms = [
+            array(np.flatnonzero(solid & (roots == root)))
+            for root in (model.body("base").rootid[0], *bodies)
+        ]
         kinds = model.geom_type[:, None]
         self._is_sphere = array(kinds == mujoco.mjtGeom.mjGEOM_SPHERE.value)
         self._is_cylinder = array(kinds == mujoco.mjtGeom.mjGEOM_CYLINDER.value)
@@ -33,7 +40,7 @@ class Locator:
         self._still = array(np.tile([0.0, 0, 0, 1, 0, 0, 0], (n, 1)))
         self._end_effector = array(np.tile([*END_EFFECTOR, 1, 0, 0, 0], (n, 1)))
         stepper.locate()
-        self._centres = {name: self._local_centre(name) for name in self._bodies}
+        self._centres = self._local_centres(array(roots.astype(int)))
 
     def _corners(self, positions: Array, rotations: Array) -> tuple[Array, Array]:
         """The low and high corners of every geom, given its frame."""
@@ -44,20 +51,22 @@ class Locator:
         half = xp.where(self._is_sphere, self._bounds[:, :, 3:], across + z)
         return centres - half, centres + half
 
-    def _box(self, name: str, low: Array, high: Array) -> Array:
-        xp, geoms = self._stepper.xp, self._geoms[name]
+    def _box(self, row: int, low: Array, high: Array) -> Array:
+        xp, geoms = self._stepper.xp, self._geoms[row]
         return xp.stack([xp.amin(low[:, geoms], 1), xp.amax(high[:, geoms], 1)], 1)
 
-    def _local_centre(self, name: str) -> Array:
-        body = self._bodies[name]
-        axes = self._xmat[:, None, body]
-        positions = (axes * (self._geom_xpos - self._xpos[:, None, body])[..., None]).sum(-2)
+    def _local_centres(self, roots: Array) -> Array:
+        """[N, objects, 3], each in its own frame. `roots` has the body that each geom is of."""
+        axes = self._xmat[:, roots]
+        positions = (axes * (self._geom_xpos - self._xpos[:, roots])[..., None]).sum(-2)
         rotations = (axes[..., None] * self._geom_xmat[..., None, :]).sum(-3)
-        return self._box(name, *self._corners(positions, rotations)).mean(1)
+        corners = self._corners(positions, rotations)
+        centres = [self._box(row, *corners).mean(1) for row in self._rows.values()]
+        return self._stepper.xp.stack(centres, 1)[:, 1:]
 
     def _robot_pose(self) -> Array:
         if not self._wrist:
-            return self._still + 0
+            return self._still
         xp, (x, y, yaw) = self._stepper.xp, self._wrist.base.T
         zero = xp.zeros_like(x)
         return xp.stack([x, y, zero, xp.cos(yaw / 2), zero, zero, xp.sin(yaw / 2)], 1)
@@ -67,17 +76,19 @@ class Locator:
             (self._wrist.pose if self._wrist else self._end_effector) + 0
         )
 
-    def poses_and_boxes(self) -> dict[str, tuple[Tensor, Tensor]]:
-        stepper = self._stepper
-        stepper.locate()
-        corners = self._corners(self._geom_xpos, self._geom_xmat)
-        poses = {self._scene.robot: self._robot_pose()}
-        for name, body in self._bodies.items():
-            offset = (self._xmat[:, body] * self._centres[name][:, None]).sum(-1)
-            poses[name] = stepper.xp.concatenate(
-                [self._xpos[:, body] + offset, self._xquat[:, body]], 1
-            )
-        return {
-            name: (stepper.to_tensor(pose), stepper.to_tensor(self._box(name, *corners)))
-            for name, pose in poses.items()
-        }
+    def poses_and_boxes(self, unknown: Sequence[int] = ()) -> Mapping[str, tuple[Tensor, Tensor]]:
+        """As they are now, whenever they are looked at. They are NaN in the `unknown` envs."""
+        xp, to_tensor, bodies = self._stepper.xp, self._stepper.to_tensor, self._bodies
+        self._stepper.locate()
+        low, high = self._corners(self._geom_xpos, self._geom_xmat)
+        offsets = (self._xmat[:, bodies] * self._centres[:, :, None]).sum(-1)
+        objects = xp.concatenate([self._xpos[:, bodies] + offsets, self._xquat[:, bodies]], 2)
+        poses = xp.concatenate([self._robot_pose()[:, None], objects], 1)
+        if unknown:
+            poses[unknown] = low[unknown] = high[unknown] = np.nan
+
+        def place(name: str) -> tuple[Tensor, Tensor]:
+            row = self._rows[name]
+            return to_tensor(poses[:, row] + 0), to_tensor(self._box(row, low, high))
+
+        return OnDemand(self._rows, place)

@@ -1,9 +1,10 @@
 """The joints and signals that goals look at, and their history."""
 
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import get_args
 
 import numpy as np
-from torch import Tensor
 
 from ..config import JOINTS
 from ..scene import Scene
@@ -11,11 +12,11 @@ from ..world import History, Quantity, Span
 from .assembly import CONTACTS_PER_PAD
 from .bodies import body_name
 from .gauges import Gauges
+from .on_demand import OnDemand
 from .stepper import Array, Mask, Stepper
 from .threads import Threads, threads_of
 
 LOSS_S = 0.1
-Key = tuple[str, str, str]  # the thing, "joints" or "signals", and the name
 
 
 class Recorder:
@@ -36,7 +37,7 @@ class Recorder:
         self._normal_forces = contacts.reshape(shape)[..., 0]
         grippers = [(name, gripper) for name in objects for gripper in ("base", "aux")]
         self._gauges = Gauges(stepper, scene)
-        self._keys: list[Key] = [
+        keys = [
             *((scene.robot, "joints", joint) for joint in JOINTS),
             *((name, "joints", joint) for name, joint in joints),
             *((name, "signals", f"{gripper}_force") for name, gripper in grippers),
@@ -45,9 +46,12 @@ class Recorder:
             *((name, "signals", "clearance") for name in threads_of(scene)),
             *((name, "signals", signal) for name, signal in self._gauges.signals),
         ]
+        self._columns: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+        for column, (thing, kind, name) in enumerate(keys):
+            self._columns[thing, kind][name] = column
 
         def table(value: float = 0.0) -> Array:
-            return array(np.full((stepper.n_envs, len(self._keys)), value))
+            return array(np.full((stepper.n_envs, len(keys)), value))
 
         self._zero, self._one = table()[:1], table(1.0)[:1]
         self._loss_ticks = table(max(1, round(LOSS_S / period_s)))[:1]
@@ -73,7 +77,7 @@ class Recorder:
         joints = self._qpos[:, self._joints]
         columns = [joints, left + right, xp.minimum(left, right), threads.on, threads.clearance]
         if count := len(self._gauges.signals):
-            columns.append(self._gauges.read(self.now[:, -count:]))
+            columns += self._gauges.read(self.now[:, -count:])
         return xp.concatenate(columns, 1)
 
     def record(self, envs: Mask) -> None:
@@ -107,24 +111,24 @@ class Recorder:
             for field, target in self._spans[name].items():
                 self._stepper.put(target, values[field], envs)
 
-    def quantities(self, unknown: list[int]) -> dict[Key, Quantity]:
-        """Copies, which later ticks leave alone. They are NaN in the `unknown` envs."""
+    def quantities(self, unknown: Sequence[int]) -> Callable[[str, str], Mapping[str, Quantity]]:
+        """Gives a thing's "joints" or "signals" as they are now, and NaN in the `unknown` envs."""
+        xp, to_tensor = self._stepper.xp, self._stepper.to_tensor
+        flow, action = self._flow(), self._action
+        values = [span[field] for span in (flow, action) for field in ("first", "low", "high")]
+        reals = xp.stack([self.now, *values])
+        losses = xp.asarray(xp.stack([flow["losses"], action["losses"]]), dtype=xp.int64)
+        if unknown:
+            reals[:, unknown] = np.nan
 
-        def columns(values: Array, field: str = "") -> tuple[Tensor, ...]:
-            tensor = self._stepper.to_tensor(values).clone()
-            if field == "losses":
-                return tensor.long().unbind(1)
-            if unknown:
-                tensor[unknown] = np.nan
-            return tensor.unbind(1)
+        def quantity(column: int) -> Quantity:
+            now, *past = map(to_tensor, reals[:, :, column])
+            lost = list(map(to_tensor, losses[:, :, column]))
+            in_flow, in_action = [*past[:3], lost[0]], [*past[3:], lost[1]]
+            return Quantity(now, {"flow": History(*in_flow), "action": History(*in_action)})
 
-        flow, action = (
-            map(History, *(columns(fields[field], field) for field in History.__slots__))
-            for fields in (self._flow(), self._action)
-        )
-        return {
-            key: Quantity(now, {"flow": since_flow, "action": since_action})
-            for key, now, since_flow, since_action in zip(
-                self._keys, columns(self.now), flow, action, strict=True
-            )
-        }
+        def of(thing: str, kind: str) -> Mapping[str, Quantity]:
+            columns = self._columns[thing, kind]
+            return OnDemand(columns, lambda name: quantity(columns[name]))
+
+        return of

@@ -1,5 +1,6 @@
 """A task, a flow or a policy, run to its end in N simulations."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ..actions import Performer, Stage
+from ..actions.wait import Wait
 from ..arrays import making_tensors_like
 from ..config import SIM_HAND, HandConfig, get_hand
 from ..errors import HandError
@@ -29,6 +31,7 @@ from .engines import Engine
 from .simulation import Simulation
 
 MOST_SECONDS = 600.0  # of task time, so that a task that never ends cannot hold up a batch
+SIGNAL_AFTER_S = 1.0
 
 
 class Results(list[RunResult]):
@@ -51,6 +54,11 @@ class Results(list[RunResult]):
         return torch.tensor([result.seconds for result in self])
 
 
+def simulated_hand(hand: HandConfig | str | None, control_hz: float | None) -> HandConfig:
+    config = hand if isinstance(hand, HandConfig) else get_hand(hand or SIM_HAND.name)
+    return config if control_hz is None else config.variant(control_hz=control_hz)
+
+
 def open_simulation(
     engine: Engine,
     scene: Scene | Path | str | None = None,
@@ -59,10 +67,8 @@ def open_simulation(
     n_envs: int = 1,
     control_hz: float | None = None,
 ) -> Station:
-    config = hand if isinstance(hand, HandConfig) else get_hand(hand or SIM_HAND.name)
-    config = config.variant(control_hz=control_hz or config.control_hz)
     chosen = find_scene(scene or DEFAULT_SCENE)
-    simulation = Simulation(config, chosen, n_envs, seed, engine=engine)
+    simulation = Simulation(simulated_hand(hand, control_hz), chosen, n_envs, seed, engine=engine)
     return Station(simulation, Simulated(simulation, chosen, simulation.seed))
 
 
@@ -76,6 +82,7 @@ def run(
     overrides: Mapping[str, Any] | None = None,
     goals: Sequence[Goal] = (),
     most_seconds: float = MOST_SECONDS,
+    signal_after: float = SIGNAL_AFTER_S,
     engine: Engine | None = None,
     on_tick: Callable[[Run, Station], None] | None = None,
 ) -> Results:
@@ -83,13 +90,14 @@ def run(
 
     `task` is a task or a flow, by name or file; or a policy for `n_envs`; or a function like a
     task's `build`. An override may be an [N] tensor. `goals` are judged at the end, as are a
-    flow's benchmark goals. No snapshots or measurements are saved to files.
+    flow's benchmark goals. A flow that waits for the signal gets it after `signal_after` seconds.
+    No snapshots or measurements are saved to files.
     """
     engine = engine or Engine()
 
     def execute(station: Station, make_plan: Callable[[Rig], Plan]) -> Results:
         with making_tensors_like(station.guard.state.contact):
-            planned = make_plan(station.rig())
+            planned = signalled_after(make_plan(station.rig()), signal_after)
             for goal in goals:
                 goal.check(planned.rig.outline)
             planned = replace(planned, benchmark=(*planned.benchmark, *goals))
@@ -134,6 +142,25 @@ def plan_for_batch(job: Job, rig: Rig) -> Plan:
         if isinstance(step.performer, TaskAction):
             step.performer.result_path = None
     return replace(planned, steps=[replace(step, snapshot_folder=None) for step in planned.steps])
+
+
+def waits_for_signal(step: Step) -> bool:
+    return isinstance(step.performer, Wait) and step.performer.signal
+
+
+def signalled_after(planned: Plan, seconds: float) -> Plan:
+    """Stands in for an operator, who ends each wait for the signal after so many seconds."""
+    if not planned.rig.simulated:
+        raise HandError("only a simulation can do without the signal")
+    if not 0 <= seconds < math.inf:
+        raise HandError(f"the signal must come after 0 s or more, got {seconds}")
+
+    def answered(step: Step) -> Step:
+        wait: Any = step.performer
+        in_time = waits_for_signal(step) and seconds <= (wait.timeout or math.inf)
+        return replace(step, performer=Wait(seconds=seconds)) if in_time else step
+
+    return replace(planned, steps=list(map(answered, planned.steps)))
 
 
 @dataclass

@@ -42,7 +42,8 @@ class Servos:
         self._stall_force[...] = STALL_FORCE_N if on else 0.0
 
     def encoders_mm(self, positions: Array) -> Array:
-        return (positions / self._count_m).round() * self._count_mm - self.datum_mm
+        mm = (positions / self._count_m).round() * self._count_mm - self.datum_mm
+        return self._stepper.xp.asarray(mm, dtype=self._stepper.xp.float32)
 
     def drive(self, orders: Action, positions: Array, envs: Mask) -> None:
         stepper, xp, step = self._stepper, self._stepper.xp, self._speed_step

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from mujoco.batch import Batch
@@ -15,13 +14,14 @@ from ..hand import HandState, Reading
 from ..model.mujoco_xml import TIMESTEP_S
 from ..policy import Action
 from ..scene import Scene
-from ..world import Quantity, Snapshot, Span, Thing, WorldState
+from ..world import Snapshot, Span, Thing, WorldState
 from . import wrist
 from .assembly import assemble
 from .camera import Camera
 from .draws import draw_envs
 from .engines import Engine
 from .locator import Locator
+from .on_demand import OnDemand
 from .ratchets import Ratchets, ratchets_of
 from .recorder import Recorder
 from .servos import Servos
@@ -117,7 +117,7 @@ class Simulation:
 
     def read(self) -> Reading:
         to_tensor = self._stepper.to_tensor
-        position_mm = to_tensor(self._servos.encoders_mm(self._positions)).float()
+        position_mm = to_tensor(self._servos.encoders_mm(self._positions))
         if not (arm := self._wrist):
             return Reading(position_mm, faults=self._faults)
         return Reading(
@@ -165,17 +165,14 @@ class Simulation:
             self._cameras.popitem()[1].close()
 
     def observe(self, hand: HandState) -> WorldState:
-        places, unknown = self._locator.poses_and_boxes(), list(self._faults)
-        for tensor in chain(*places.values()) if unknown else ():
-            tensor[unknown] = math.nan
-        found: dict[str, dict[str, dict[str, Quantity]]] = {
-            name: {"joints": {}, "signals": {}} for name in places
-        }
-        for (thing, kind, name), quantity in self._recorder.quantities(unknown).items():
-            found[thing][kind][name] = quantity
-        things = {
-            name: Thing(*places[name], of["joints"], of["signals"]) for name, of in found.items()
-        }
+        unknown = list(self._faults)
+        places = self._locator.poses_and_boxes(unknown)
+        quantities = self._recorder.quantities(unknown)
+
+        def thing(name: str) -> Thing:
+            return Thing(*places[name], quantities(name, "joints"), quantities(name, "signals"))
+
+        things = OnDemand(places, thing)
         arm = self.scene.arm.name if self.scene.arm else None
         return WorldState(hand, things, self.scene.robot, arm, self._locator.end_effector())
 

@@ -50,6 +50,8 @@ class Threads:
         self.outside = array(np.zeros((stepper.n_envs, len(nuts)), bool))  # of the mouth, in yaw
 
     def update(self, envs: Mask) -> None:
+        if not len(self._welds):
+            return
         stepper, xp = self._stepper, self._stepper.xp
         outside = self._sine > self._zero
         leaving = self._qpos[:, self._angles] > self._last_angle

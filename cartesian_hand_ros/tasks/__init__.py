@@ -4,6 +4,7 @@ import ast
 import inspect
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,7 +14,7 @@ from torch import Tensor
 from ..config import HandConfig
 from ..errors import HandError, TaskError
 from ..home import home
-from ..plugins import Plugins, explain
+from ..plugins import Plugins, explain, one_look
 
 _plugins = Plugins(__name__, "task")
 including = _plugins.including
@@ -30,6 +31,7 @@ def module(name: str) -> ModuleType:
     return found
 
 
+@one_look()
 def describe() -> dict[str, str]:
     """Each task's first line of documentation or, for a broken file, what is wrong with it."""
     return {name: summary(name) for name in names()}
@@ -72,6 +74,7 @@ def tunables(name: str) -> dict[str, tuple[float, float, float]]:
     }
 
 
+@one_look()
 def buttons() -> list[tuple[str, str]]:
     """The name and label of each working task that has a label."""
     return [(name, cfg.label) for name, cfg in _working_configs() if getattr(cfg, "label", "")]
@@ -87,15 +90,18 @@ def result_path(name: str) -> Path | None:
     return home() / Path(file).expanduser() if file else None
 
 
+@one_look()
 def lineage(name: str) -> list[str]:
     """The task, then the one task whose `build` it calls, and so on."""
     line = [name]
-    while len(parents := _builds_called(module(line[-1])) - set(line)) == 1:
+    while len(parents := _mentions(module(line[-1])).intersection(names()) - set(line)) == 1:
         line += parents
     return line
 
 
-def _builds_called(task: ModuleType) -> set[str]:
+@lru_cache(maxsize=256)
+def _mentions(task: ModuleType) -> frozenset[str]:
+    """The tasks whose `build` it may call. An edited file is another module."""
     nodes = list(ast.walk(ast.parse(Path(inspect.getfile(task)).read_bytes())))
     owners = [
         vars(task).get(ast.unparse(node.value))
@@ -114,7 +120,7 @@ def _builds_called(task: ModuleType) -> set[str]:
         for build in builds
         if inspect.isfunction(build) and build.__name__ == "build"
     }
-    return {name for name in names() if name in homes or name in by_name}
+    return frozenset(homes | {name for name in by_name if isinstance(name, str)})
 
 
 def _working_configs() -> Iterator[tuple[str, Any]]:

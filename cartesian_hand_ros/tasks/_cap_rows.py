@@ -25,6 +25,7 @@ from ..primitives import (
     strokes_for_revolutions,
 )
 from ._fields import RowConfig, mm, setting, torque
+from ._rows import finger_effort
 
 DEEPEST_PRESS_MM = 5.0
 BRACE = 2.0  # times the closing grip, so that a tight cap slips and does not spin the bottle
@@ -54,7 +55,9 @@ class Closing(Handling):
     )
     down_stroke_z: float = mm(13.0, "the z to press towards while closing", (0, 40))
     close_squeeze_torque: float = torque(80.0, "the grip on the cap to close", (10, 500))
-    close_torque: float = torque(150.0, "the fingers' push while closing", (0, 300))
+    close_torque: float = torque(
+        150.0, "the fingers' push while closing; raised to carry a load", (0, 300)
+    )
     reinsert_z_torque: float = torque(50.0, "for pressing the cap down", (50, 400))
 
 
@@ -66,9 +69,12 @@ def take_hold(cfg: Handling) -> list[Row]:
     ]
 
 
-def unscrew(cfg: Opening, press: TwistPress | None = None) -> list[Row]:
+def unscrew(hand: HandConfig, cfg: Opening, press: TwistPress | None = None) -> list[Row]:
+    turn = finger_effort(hand, AUX_FINGERS, cfg.squeeze_torque)
     return [
-        _twist(cfg, "open", cfg.num_revs_up, grip=_squeeze(cfg), press=press),
+        _twist(
+            cfg, "open", cfg.num_revs_up, grip=_squeeze(cfg), effort=turn, loaded=True, press=press
+        ),
         _let_go(cfg, "release"),
     ]
 
@@ -113,7 +119,7 @@ def screw_on(hand: HandConfig, cfg: Closing) -> list[Row]:
             cfg.num_revs_down,
             reverse=True,
             grip=grip,
-            turn=floored_effort(hand, AUX_LEFT, cfg.close_torque),
+            turn=finger_effort(hand, AUX_FINGERS, cfg.close_torque),
             press=press_towards(hand, cfg, press_z),
             stop_on_stall=True,
         ),

@@ -4,24 +4,27 @@ A servo that stalls far from its goal draws its whole cap, and overheats or shut
 a grip or a push ends by aiming close to where the joint stopped.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from ..config import FULL_TORQUE, JOINTS, HandConfig, Z
-from ..guard import GRIP_BITE_MM
+from ..guard import GRIP_BITE_MM, SUSTAINABLE_EFFORT
 from ..primitives import Hold, Move, Probe, Row, floored_effort
 from ..primitives.sequence import SHORT_OF_GOAL_MM
 from ..primitives.values import Value
 
 SETTLE_S = 0.3
+LOADED_FLOORS = 1.6  # the floor itself only moves a finger that carries nothing
 
 
-def finger_effort(hand: HandConfig, fingers: list[int], torque: float) -> float | Tensor:
-    """One effort that moves all of these fingers."""
-    floors = hand.per_joint("torque_min_to_move")
-    return floored_effort(hand, max(fingers, key=floors.__getitem__), torque)
+def finger_effort(hand: HandConfig, fingers: Iterable[int], torque: float) -> Tensor:
+    """One effort that moves all of these fingers under load."""
+    floor = float(hand.effort_floor()[list(fingers)].max())
+    least = max(floor, min(LOADED_FLOORS * floor, SUSTAINABLE_EFFORT))
+    return (torch.as_tensor(torque) / FULL_TORQUE).clamp(min=least)
 
 
 def _aim(label: str, dof: int, name: str, offset_mm: float, effort: float | Tensor) -> Hold:

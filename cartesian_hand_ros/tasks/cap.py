@@ -43,7 +43,7 @@ def build(
     cfg = cfg or Config()
     cycles = torch.as_tensor(cfg.cycles)
     cycle = [
-        *unscrew(cfg, press_to_open),
+        *unscrew(hand, cfg, press_to_open),
         *carry_aside(hand, cfg),
         Hold(label="cap clear wait", seconds=cfg.clear_wait_s, interruptible=True),
         *carry_back(hand, cfg),

@@ -18,7 +18,7 @@ class Config(cap.Config):
     label: str = "Child-safe cap"
     scene: str = "child_safe_bottle"
     child_safe_press_mm: float = mm(
-        3.0, "how far below cap_offset to aim: 1 mm more than the cap sinks", (2, 6)
+        2.5, "how far below cap_offset to aim: just more than the cap sinks", (2, 6)
     )
     squeeze_torque: float = torque(
         200.0, "the grip, which has to carry the press as well as the turn", (40, 400)

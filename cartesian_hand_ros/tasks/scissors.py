@@ -29,11 +29,15 @@ class Config(RowConfig):
     squeeze_torque: float = torque(350.0, "the grip on each handle", (50, 400))
     cut_torque: float = torque(100.0, "for shutting; raised to the floor", (50, 400))
     lift_torque: float = torque(300.0, "for opening; likewise raised", (50, 400))
+    timeout_margin: float = setting(3.0, "times", "long, since z is slow under this load", (1, 4))
 
 
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
     cfg = cfg or Config()
-    shut = cfg.handle_offset - (0 if cfg.normally_closed else cfg.travel)
+    starts_shut = torch.as_tensor(cfg.normally_closed).unique()
+    if len(starts_shut) > 1:
+        raise TaskError("normally_closed orders the rows, so it must be the same in every env")
+    shut = cfg.handle_offset - (0 if starts_shut else cfg.travel)
     if (torch.as_tensor(shut) < 0).any():
         raise TaskError("scissors that start open need a handle_offset of at least their travel")
     lift = lift_effort(hand, cfg.lift_torque)
@@ -44,7 +48,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
         *take_hold({"lower_handle": BASE_JAW, "upper_handle": AUX_JAW}, cfg.squeeze_torque),
         Loop(
             count=cfg.num_cuts,
-            rows=[*opening, *cutting] if cfg.normally_closed else [*cutting, *opening],
+            rows=[*opening, *cutting] if starts_shut else [*cutting, *opening],
         ),
     ]
     return cfg.sequence(rows, hand, start_mm)

@@ -30,7 +30,7 @@ class Config(RowConfig):
     release_clearance: float = mm(5.0, "how far the jaw opens between strokes", (1, 10))
     press_mm: float = mm(2.0, "how far down to aim during a clockwise stroke", (0, 2))
     squeeze_torque: float = torque(250.0, "the grip on the handle", (50, 400))
-    turn_torque: float = torque(100.0, "the fingers' push; raised to the floor", (50, 300))
+    turn_torque: float = torque(100.0, "the fingers' push; raised to carry a load", (50, 300))
     press_torque: float = torque(40.0, "for pressing; raised to the floor", (40, 200))
 
 
@@ -54,7 +54,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
             label="press", group=Z, goal=cfg.z_offset - cw * cfg.press_mm, effort=press, seconds=0.2
         ),
         # Going in, a stall is a screw that is home. Coming out, it is one that is stuck.
-        *carry("turn", turned, turn, accept_stall=bool(cw.any())),
+        *carry("turn", turned, turn, accept_stall=cw),
         *steady,
         let_go(hand, AUX_JAW, lambda m: m.radius + cfg.release_clearance, cfg.squeeze_torque),
         reset,

@@ -14,8 +14,8 @@ from ..guard import GRIP_BITE_MM
 from ..motions import Checks, Motions, Move, Task, When, program
 from ..primitives.sequence import SHORT_OF_GOAL_MM
 from ._fields import mm, setting, torque
+from ._rows import finger_effort
 
-LOADED_FLOORS = 1.6  # the floor itself only moves a finger that carries nothing
 CLOSED_BY_MM = 3.5  # a jaw that stops this far inside its opening has been told to close
 SETTLE_S = 0.4
 
@@ -30,9 +30,7 @@ class Config:
     travel_torque: float = torque(50.0, "for free moves; raised to each joint's floor", (30, 200))
     approach_torque: float = torque(100.0, "for closing; likewise raised", (50, 300))
     squeeze_torque: float = torque(250.0, "the grip of both jaws", (50, 400))
-    grip_torque: float = torque(
-        200.0, "the fingers' push; at least 1.6 times their floor", (40, 400)
-    )
+    grip_torque: float = torque(200.0, "the fingers' push; raised to carry a load", (40, 400))
     travel_speed_mm_s: float = setting(40.0, "mm/s", "for free moves")
     speed_mm_s: float = setting(10.0, "mm/s", "for closing")
     tilt_speed_mm_s: float = setting(3.0, "mm/s", "for tipping; faster, the pads skid", (1, 10))
@@ -56,8 +54,7 @@ def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: An
     }
     tip: dict[str, Any] = {"when": holds(AUX_JAW), "speed_mm_s": cfg.tilt_speed_mm_s}
     squeeze = Move(-GRIP_BITE_MM, cfg.squeeze_torque, "hold", when=holds(AUX_JAW), frame="here")
-    push = (floors[AUX_FINGERS].max() * LOADED_FLOORS).clamp(max=FULL_TORQUE)
-    push = push.clamp(min=cfg.grip_torque)
+    push = finger_effort(hand, AUX_FINGERS, cfg.grip_torque) * FULL_TORQUE
     settle_s = SETTLE_S + SHORT_OF_GOAL_MM / cfg.tilt_speed_mm_s
     procedure = {
         "open": to(JAWS, cfg.jaw_opening, **free)

@@ -21,5 +21,5 @@ class Config(Opening):
 
 def build(hand: HandConfig, start_mm: Tensor, cfg: Config | None = None, **_: Any) -> Sequence:
     cfg = cfg or Config()
-    rows = [*take_hold(cfg), *unscrew(cfg), *carry_aside(hand, cfg)]
+    rows = [*take_hold(cfg), *unscrew(hand, cfg), *carry_aside(hand, cfg)]
     return cfg.sequence(rows, hand, start_mm)
