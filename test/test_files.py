@@ -128,6 +128,7 @@ REFUSED = {
     "no anchor &a": "notes: &a [*a]",
     ":3: a second document": "notes: 1\n---\nnotes: 2\n",
     ":2: not valid YAML.*tabs": "parts:\n\t- name: a\n",
+    ":1: not valid YAML": "notes: [",
     "not valid YAML.*from line 1": "notes: 'open\nparts: []\n",
     ":2: .*UTF-8": CLEAN.encode("cp1252"),
     "tag .* is not supported": "notes: !!python/name:os.getcwd ''",

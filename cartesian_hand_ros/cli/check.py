@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import RootModel
 
 from .. import files
+from ..errors import UnknownNameError
 from ._options import parse
 
 _Anything = RootModel[Any]
@@ -56,19 +57,21 @@ def _is_scene(file: Path, content: dict[str, Any]) -> bool:
 
 
 def _check_scene(document: files.Document[_Anything], hand: str | None) -> str:
+    from .. import tasks
     from ..backends import open_station
     from ..flow.plan import goal_problems
     from ..scene import read_scene
 
     scene = read_scene(Path(document.source))
-    rig = open_station(scene=scene, hand=hand).rig()
-    document.refuse(
-        problem
-        for task, goals in scene.goals.items()
-        for index, goal in enumerate(goals)
-        if not goal.remote_service
-        for problem in goal_problems(("goals", task, index), goal, rig)
-    )
+    rig, known = open_station(scene=scene, hand=hand).rig(), tasks.names()
+    problems: list[files.Problem] = []
+    for occasion, goals in scene.goals.items():
+        if (task := occasion.partition(" ")[0]) not in known:
+            problems.append((("goals", occasion), str(UnknownNameError("task", task, known))))
+        for index, goal in enumerate(goals):
+            if not goal.remote_service:
+                problems += goal_problems(("goals", occasion, index), goal, rig)
+    document.refuse(problems)
     return "a scene"
 
 

@@ -112,7 +112,7 @@ class Strict(BaseModel):
         field = cls.model_fields.get(key)
         if field is None or type(None) in get_args(field.annotation):
             return False
-        return isinstance(field.default, str) or field.default in ([], {}, ())
+        return isinstance(field.default, str | Strict) or field.default in ([], {}, ())
 
 
 def refusal(problems: Iterable[Problem]) -> ValidationError:
@@ -154,6 +154,8 @@ def _reword(error: ErrorDetails, fields: Iterable[str]) -> str:
             return f"unknown key; {suggest(str(error['loc'][0]), fields)}" if own else "unknown key"
         case "union_tag_invalid":
             return _unknown(context["tag"], context["expected_tags"])
+        case "union_tag_not_found":
+            return f"needs a {context['discriminator']}"
         case "literal_error" | "enum":
             return _unknown(value, context["expected"])
         case "too_long" | "too_short":

@@ -76,9 +76,10 @@ def build(text: bytes) -> tuple[Node, list[Located]]:
         line = len(text[: error.position + 1].splitlines())
         raise UnreadableError(line, f"{error.reason}; save the file as UTF-8 text") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        last = len(text.splitlines())  # the parser puts the end of the text on the line after it
+        line = min(last, error.problem_mark.line + 1) if error.problem_mark else last
         message = f"not valid YAML: {error.problem}"
-        if error.context and error.context_mark:
+        if error.context_mark and error.context_mark.line + 1 < line:
             message += f", {error.context} from line {error.context_mark.line + 1}"
         raise UnreadableError(line, message + _likely_cause(text, line)) from None
 
