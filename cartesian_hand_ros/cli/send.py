@@ -1,10 +1,11 @@
 """`cartesian-hand send`."""
 
 from collections.abc import Callable
+from json import detect_encoding
 from pathlib import Path
 
 from ..errors import HandError
-from ..home import FILE_SUFFIXES
+from ..home import is_yaml
 from ._display import Display, conclude, interruptions
 from ._options import Settings, parse
 
@@ -49,7 +50,7 @@ def follow(
 ) -> int:
     from ..ros import client
 
-    is_file = Path(task).suffix in FILE_SUFFIXES
+    is_file = is_yaml(task)
     with Display(f"waiting for the nodes to take {task}") as display:
         result = client.send(
             task="" if is_file else task,
@@ -66,7 +67,9 @@ def follow(
 
 def _text_of(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8") as file:
+        with path.open("rb") as start:
+            encoding = detect_encoding(start.read(4))  # Notepad and PowerShell may write UTF-16
+        with path.open(encoding=encoding) as file:
             return file.read(MOST_CHARACTERS)
     except OSError as error:
         raise HandError(f"{path}: {error.strerror}") from None

@@ -65,7 +65,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
     shared: dict[str, str | bool] = {key: given[key] for key in given.keys() & {"prefix", "cell"}}
     if "serve_cell" in given:
         shared["use_sim_time"] = True
-    if given.pop("cell", "") or "serve_cell" in given:
+    if given.keys() & {"cell", "serve_cell"}:
         given.setdefault("standalone", "false")
     return [
         NodeSpec("driver" if real else "sim", namespace, params_file, given),

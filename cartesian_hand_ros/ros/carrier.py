@@ -90,7 +90,7 @@ class Carrier:
         reading = replace(reading, faults=faults, trip=trip, **poses)  # type: ignore[arg-type]
         return replace(state, reading=reading, orders=replace(state.orders, wrist=None, base=None))
 
-    def command(self, action: Action | None, begins_action: bool) -> Action | None:
+    def command(self, action: Action | None, begins_action: bool, lease: int) -> Action | None:
         """Gives what is left for the hand. To aim at the very pose last read is to halt."""
         if begins_action:
             self.rest()
@@ -98,7 +98,7 @@ class Carrier:
             return None
         try:
             if not self._fault:
-                self._aim(action.wrist, action.base)
+                self._aim(action.wrist, action.base, lease)
         except HandError as error:
             self._fail(str(error))
         return replace(action, wrist=None, base=None)
@@ -119,7 +119,7 @@ class Carrier:
         """After a halt. Names what may still be moving."""
         return await self._nav2.stopped() if self._nav2 else ""
 
-    def _aim(self, wrist: Tensor | None, base: Tensor | None) -> None:
+    def _aim(self, wrist: Tensor | None, base: Tensor | None, lease: int) -> None:
         targets = {"wrist": wrist, "base": base}
         if not (given := {name: aim for name, aim in targets.items() if aim is not None}):
             return
@@ -129,7 +129,7 @@ class Carrier:
             if not self._nav2 or wrist is not None:
                 raise HandError("a real base moves only by Nav2, and with no target for the wrist")
             self.rest()
-            self._nav2.go(*numbers(base))
+            self._nav2.go(lease, *numbers(base))
         elif self._arm:
             mount = np.array(numbers(self._poses["mount"]))
             self._arm.aim(chained(inverted(mount), np.array(numbers(wrist))))

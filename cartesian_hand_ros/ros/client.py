@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
+from typing import Any
 
 import rclpy
+from action_msgs.msg import GoalStatus
 from cartesian_hand.action import RunTask
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
@@ -17,6 +19,8 @@ from .result_messages import progress_from_message, result_from_message
 
 ACCEPT_S = 10.0
 GONE_S = 2.0
+SPIN_S = 0.02
+GONE = RunResult(False, False, "", "the executor went away; the hand halts by itself")
 
 
 def send(
@@ -70,12 +74,12 @@ def follow_goal(
     """`cancelled` is called after every spin, so that the caller can attend to other things."""
     name = node.resolve_service_name("run_task")
 
-    def spin_until(ready: Callable[[], bool], seconds: float) -> bool:
+    def spin_until(ready: Callable[[], object], seconds: float) -> bool:
         deadline = monotonic() + seconds
         while not ready() and monotonic() < deadline:
-            node.executor.spin_once(timeout_sec=0.02)
+            node.executor.spin_once(timeout_sec=SPIN_S)
             cancelled()
-        return ready()
+        return bool(ready())
 
     if not spin_until(lambda: client.server_is_ready() or cancelled(), wait_s):
         raise HandError(f"no executor served {name} within {wait_s:g} s; start one with `up`")
@@ -86,13 +90,25 @@ def follow_goal(
     )
     if not spin_until(sent.done, ACCEPT_S):
         raise HandError(f"{name} did not take the goal within {ACCEPT_S:g} s")
-    ended, cancelling = sent.result().get_result_async(), None
-    while not spin_until(ended.done, 0.02):
+    handle, cancelling = sent.result(), None
+    endings, asked_s, in_doubt = [handle.get_result_async()], monotonic(), False
+
+    def ending() -> Any:
+        return next((each.result() for each in endings if each.done()), None)
+
+    while not spin_until(ending, SPIN_S):
         if cancelled() and cancelling is None:
-            cancelling = sent.result().cancel_goal_async()
-        if not spin_until(lambda: client.server_is_ready() or ended.done(), GONE_S):
-            return RunResult(False, False, "", "the executor went away; the hand halts by itself")
-    result = ended.result().result
+            cancelling = handle.cancel_goal_async()
+        if not spin_until(lambda: client.server_is_ready() or ending(), GONE_S):
+            return GONE
+        # A killed executor looks alive for a while. Its successor can say that the goal is lost.
+        in_doubt |= node.count_publishers(f"{name}/_action/status") != 1
+        if in_doubt and monotonic() - asked_s > GONE_S:
+            endings.append(handle.get_result_async())
+            asked_s = monotonic()
+    status, result = ending().status, ending().result
+    if status == GoalStatus.STATUS_UNKNOWN:
+        return GONE
     if result.refused:
         raise HandError(result.reason)
     return result_from_message(result)

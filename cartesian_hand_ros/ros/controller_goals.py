@@ -53,18 +53,15 @@ class GripperController:
     action = ParallelGripperCommand
 
     def __init__(self, node: Node, jaw: int) -> None:
-        self._jaw, self._name, self._log = (
-            jaw,
-            prefix_setting(node) + JOINTS[jaw],
-            node.get_logger(),
-        )
+        self._jaw, self._name = jaw, prefix_setting(node) + JOINTS[jaw]
+        self._log = node.get_logger()
         self._effort, self._tolerance_mm = _effort(node), _tolerance_mm(node)
         about = "Metres a second of a jaw whose gripper goal gives no velocity"
         self._speed = setting(node, "gripper_speed", 0.03, about, (0.001, 0.1))
 
     def accepts(self, goal: ParallelGripperCommand.Goal) -> bool:
         command = goal.command
-        one = len(command.position) == 1 and len(command.velocity) <= 1 >= len(command.effort)
+        one = len(command.position) == 1 and max(len(command.velocity), len(command.effort)) <= 1
         if not one:
             self._log.error(f"rejected: a gripper goal has one position, that of {self._name}")
         return one

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action import ActionServer, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 
 from ..config import AUX_JAW, BASE_JAW, HandConfig
@@ -16,10 +16,10 @@ from ..flow.drive import Drive
 from ..flow.requests import Asking, Command
 from ..guard import halted
 from ..hand import HandState
-from ..plugins import explain
 from ..policy import Action, Report
 from .controller_goals import Controller, GripperController, TrajectoryController
 from .remote import RemoteHand
+from .serving import reason_for
 from .spinning import Patient
 from .waiting import Waiter
 
@@ -69,7 +69,7 @@ class Controllers:
                 partial(self._execute, name, controller),
                 callback_group=group,
                 goal_callback=partial(_respond, controller),
-                cancel_callback=self._accept_cancel,
+                cancel_callback=waiter.accept_cancel,
                 result_timeout=result_s,
             )
 
@@ -89,7 +89,7 @@ class Controllers:
             await self._waiter.until(lambda: motion.report or goal.is_cancel_requested)
             report, state = self._end(name, motion, Report(reason="cancelled")), self._state
         except Exception as error:  # whatever it is, the executor serves on
-            report = Report(reason=str(error) if isinstance(error, HandError) else explain(error))
+            report = Report(reason=reason_for(error))
         # Whoever gets the last result finds the hand free.
         await self._waiter.until(lambda: self._motions or self._callers or not self._session)
         if not report.reason:
@@ -151,7 +151,7 @@ class Controllers:
         except _IdleError:
             pass
         except Exception as error:
-            self._trouble = str(error) if isinstance(error, HandError) else explain(error)
+            self._trouble = reason_for(error)
         self._config = None
         for name, motion in list(self._motions.items()):
             self._end(name, motion, Report(reason=self._trouble))
@@ -197,10 +197,6 @@ class Controllers:
             self._orders = only(motion.policy.joints, stop, self._orders)
             self._waiter.wake()
         return motion.report
-
-    def _accept_cancel(self, _: ServerGoalHandle) -> CancelResponse:
-        self._waiter.wake()
-        return CancelResponse.ACCEPT
 
 
 class _IdleError(Exception):

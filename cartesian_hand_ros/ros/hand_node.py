@@ -3,11 +3,11 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any
 
 from cartesian_hand import msg
-from cartesian_hand.srv import Claim, Describe, SetDatum
+from cartesian_hand.srv import Claim, Describe, ObserveWorld, SetDatum
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
@@ -20,7 +20,8 @@ from ..flow.station import Station
 from ..guard import Guard, Lease, RefusedError
 from ..model import urdf
 from ..policy import Action
-from .serving import setting, wall_timer
+from .orphans import Orphans
+from .serving import cell_setting, setting, wall_timer
 from .spinning import Patient
 from .state_messages import (
     joint_tensor,
@@ -33,6 +34,7 @@ from .state_messages import (
 from .units import to_millimetres, to_stamp
 
 UPKEEP_S = 0.04
+VIEWS_REST = 6  # times as long as they took, so that those of a large scene leave time for ticks
 # Each command holds all the orders, so one that is lost must not hold back the next.
 UNRETRIED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -59,6 +61,8 @@ class HandServer:
         self.standalone = setting(
             node, "standalone", True, "Publish robot_description; false if an arm's URDF has it"
         )
+        navigation = (cell := cell_setting(node)) and cell.navigation
+        self._orphans = navigation and Orphans(node, navigation.action)
         self.node = node
         self.station = station
         self.prefix = prefix
@@ -68,6 +72,7 @@ class HandServer:
         self._last_command: msg.Orders | None = None
         self._orders: tuple[Action, msg.Orders] | None = None
         self._signals = 0
+        self._views_due_s = 0.0
         self._stamp = self.now()
         self._joints = JointState(name=[prefix + name for name in JOINTS])
         self._services: list[Any] = []
@@ -85,6 +90,7 @@ class HandServer:
         )
         self.offer(Claim, "hand/claim", self.claim)
         self.offer(Describe, "hand/describe", self.describe)
+        self.offer(ObserveWorld, "world/observe", self._observe)
         self.offer(SetDatum, "hand/set_datum", self._set_datum)
         self.offer(SetBool, "hand/torque", self._set_torque)
         self.offer(Trigger, "hand/stop", lambda *_: self.guard.stop())
@@ -96,6 +102,10 @@ class HandServer:
     @property
     def guard(self) -> Guard:
         return self.station.guard
+
+    @property
+    def _lease_number(self) -> int:
+        return self.guard.lease.number if self.guard.lease else 0
 
     def offer(self, kind: type, name: str, handle: Callable[[Any, Any], None]) -> None:
         """Serve a request whose response has `success` and `message`, which a HandError fills."""
@@ -125,6 +135,8 @@ class HandServer:
         for service in self._services:
             self.node.destroy_service(service)
         self.node.destroy_subscription(self._commands)
+        if self._orphans:
+            self._orphans.close()
         for publisher in self._publishers:
             self.node.destroy_publisher(publisher)
 
@@ -155,7 +167,12 @@ class HandServer:
             why = f"{self.guard.lease.commander} was silent for {self._silence_s:g} s"
             self.node.get_logger().warning(f"halting: {why}")
             self.guard.release(why)
-        self.publish_world()
+        if self._orphans:
+            self._orphans.cancel(self._lease_number)
+        if monotonic() >= self._views_due_s:
+            began_s = thread_time()
+            self.publish_views()
+            self._views_due_s = monotonic() + VIEWS_REST * (thread_time() - began_s)
 
     def publish_state(self) -> msg.HandState:
         self._stamp = self.now()
@@ -163,9 +180,13 @@ class HandServer:
         self._state_out.publish(state)
         return state
 
-    def publish_world(self) -> None:
+    def publish_views(self) -> None:
+        """What is only for onlookers."""
         if self._world_out.get_subscription_count():
-            self._world_out.publish(world_to_message(self.station.observe(), self.state_message()))
+            self._world_out.publish(self._world_message())
+
+    def _world_message(self) -> msg.WorldState:
+        return world_to_message(self.station.observe(), self.state_message())
 
     def state_message(self) -> msg.HandState:
         guard = self.guard
@@ -174,7 +195,7 @@ class HandServer:
         state = state_to_message(guard.state, self._orders[1])
         state.stamp, state.signals = to_stamp(self._stamp), self._signals
         state.torque_on, state.stopped = guard.torque_on, guard.stopped
-        state.lease = guard.lease.number if guard.lease else 0
+        state.lease = self._lease_number
         state.ended_lease, state.ended_reason = guard.ended_lease, guard.ended
         return state
 
@@ -237,6 +258,9 @@ class HandServer:
         """The state or its commander changed other than by a tick."""
         self.answered, self._last_command = self.guard.state.tick - 1, None  # voids late commands
         return self.publish_state()
+
+    def _observe(self, _: ObserveWorld.Request, response: ObserveWorld.Response) -> None:
+        response.world = self._world_message()
 
     def _set_datum(self, request: SetDatum.Request, response: SetDatum.Response) -> None:
         lease = self.lease(request.lease)

@@ -15,11 +15,11 @@ from std_msgs.msg import Header
 from ..errors import HandError
 from ..policy import Trip
 from .frames import floor_pose, to_pose
+from .orphans import CANCEL_EVERY_S, trip_id
 from .serving import wall_timer
 from .waiting import UnansweredError, Waiter
 
 STOPPING_S = 1.0
-CANCEL_EVERY_S = 0.5
 OVER = (CancelGoal.Response.ERROR_UNKNOWN_GOAL_ID, CancelGoal.Response.ERROR_GOAL_TERMINATED)
 
 
@@ -43,13 +43,14 @@ class Nav2:
         if not self._client.server_is_ready():
             raise HandError(f"no Nav2 server serves {self._name}")
 
-    def go(self, x: float, y: float, yaw: float) -> None:
+    def go(self, lease: int, x: float, y: float, yaw: float) -> None:
         self.check_present()
         self.halt()
         header = Header(stamp=self._waiter.node.get_clock().now().to_msg(), frame_id=self._frame)
         pose = to_pose(floor_pose(x, y, yaw))
         goal = NavigateToPose.Goal(pose=PoseStamped(header=header, pose=pose))
-        self._sent, self._sent_at = self._client.send_goal_async(goal), monotonic()
+        name = trip_id(self._waiter.node, lease)
+        self._sent, self._sent_at = self._client.send_goal_async(goal, goal_uuid=name), monotonic()
         self._going[self._sent] = None
         self._unconfirmed.add(self._sent)
         self._sent.add_done_callback(self._on_answer)

@@ -1,65 +1,40 @@
 """Where a node gets the world from: the hand's node alone, or that and a cell's perception."""
 
-import math
 from collections.abc import Callable
-from pathlib import Path
 from time import monotonic
 
-from cartesian_hand import msg
-from rclpy.serialization import deserialize_message
+from cartesian_hand.srv import ObserveWorld
 
-from ..scene.cell import read_cell
 from ..world import WorldState
-from .serving import setting
+from .serving import cell_setting
 from .state_messages import world_from_message
 from .units import to_nanoseconds
-from .waiting import ANSWER_S, NEWEST, Waiter, never
+from .waiting import ANSWER_S, POLL_S, UnansweredError, Waiter, never
 
-FRESH_S = 1.0
-
-
-class WorldFeed:
-    """The newest `world/state`, decoded only when someone asks for it."""
-
-    def __init__(self, waiter: Waiter) -> None:
-        self._waiter = waiter
-        self._received = -math.inf
-        self._serialized = b""
-        self._decoded: tuple[int, WorldState] | None = None
-        waiter.node.create_subscription(msg.WorldState, "world/state", self._keep, NEWEST, raw=True)
-
-    async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
-        """The world at this stamp or later; for 0, the next that arrives. Never a stale one."""
-        oldest = monotonic() - (FRESH_S if nanoseconds else 0)
-
-        def arrived() -> bool:
-            return self._received >= oldest and self._newest()[0] >= nanoseconds
-
-        await self._waiter.until(arrived, ANSWER_S / 2, "no fresh world/state came", interrupt)
-        return self._newest()[1]
-
-    def _keep(self, serialized: bytes) -> None:
-        self._received, self._serialized, self._decoded = monotonic(), serialized, None
-        self._waiter.wake()
-
-    def _newest(self) -> tuple[int, WorldState]:
-        if self._decoded is None:
-            message = deserialize_message(self._serialized, msg.WorldState)
-            self._decoded = to_nanoseconds(message.hand.stamp), world_from_message(message)
-        return self._decoded
+FRESH_S = ANSWER_S / 2  # so that whoever asked in turn is still there to hear why
 
 
 class Observer:
+    """It asks each time, since a stream of large worlds would keep the hand's node busy."""
+
     def __init__(self, waiter: Waiter) -> None:
-        self._feed = WorldFeed(waiter)
+        self._waiter = waiter
+        waiter.client(ObserveWorld, "world/observe")  # discovered by the time that it is needed
         self.perceiver = None
-        about = "The file that describes a real arm, base and perception; empty for none"
-        if file := setting(waiter.node, "cell", "", about):
+        if cell := cell_setting(waiter.node):
             from .perception import Perceiver
 
-            self.perceiver = Perceiver(waiter, read_cell(Path(file)))
+            self.perceiver = Perceiver(waiter, cell)
 
     async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
         """The world as of this stamp of the hand's, or later."""
-        world = await self._feed.since(nanoseconds, interrupt)
+        deadline = monotonic() + FRESH_S
+        while True:
+            answer = await self._waiter.ask(ObserveWorld, "world/observe", interrupt, FRESH_S)
+            if to_nanoseconds(answer.world.hand.stamp) >= nanoseconds:
+                break
+            if monotonic() > deadline:
+                raise UnansweredError(f"the hand did not reach that stamp within {FRESH_S:g} s")
+            await self._waiter.sleep(POLL_S, interrupt)
+        world = world_from_message(answer.world)
         return await self.perceiver.observe(world.hand, interrupt) if self.perceiver else world

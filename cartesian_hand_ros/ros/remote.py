@@ -72,11 +72,11 @@ class RemoteHand:
         return to_nanoseconds(self._latest.stamp)
 
     async def observe(self) -> WorldState:
-        return await self._answer(requests.Observe(), never)
+        return await self._world.since(self.stamp)
 
     async def describe(self, scene: str, interrupt: Callable[[], None]) -> Rig:
         await self._waiter.find(srv.Describe, "hand/describe", self._discovery_s, interrupt)
-        answer = await self._ask(srv.Describe, "hand/describe", interrupt, scene=scene)
+        answer = await self._waiter.ask(srv.Describe, "hand/describe", interrupt, scene=scene)
         self._real = answer.backend == "serial"
         return Rig(
             answer.backend,
@@ -100,7 +100,9 @@ class RemoteHand:
         if self._carrier:
             self._carrier.begin(needs)
         for _ in range(CLAIMS):
-            answer = await self._ask(srv.Claim, "hand/claim", commander=self._name, scene=scene)
+            answer = await self._waiter.ask(
+                srv.Claim, "hand/claim", commander=self._name, scene=scene
+            )
             if answer.state.lease != self._ended_lease:  # else the answer was too long on its way
                 break
         self._latest = self._newest = state = answer.state
@@ -169,9 +171,8 @@ class RemoteHand:
         if state.ended_lease == lease:
             self._lost = state.ended_reason
             self._waiter.wake()
-        elif (
-            state.lease != lease and state.tick > self._newest.tick
-        ):  # those that said why are lost
+        elif state.lease != lease and state.tick > self._newest.tick:
+            # The states that said why were lost.
             self._lost = self._lost or "the hand's lease ended"
             self._waiter.wake()
         elif state.lease == lease and not self._lost:
@@ -191,7 +192,7 @@ class RemoteHand:
         if isinstance(request, requests.Command):
             action = request.action
             if self._carrier:
-                action = self._carrier.command(action, request.begins_action)
+                action = self._carrier.command(action, request.begins_action, self._command.lease)
             if action:
                 self._command.orders = orders_to_message(action)
             self._command.tick = max(self._newest.tick, self._latest.tick)
@@ -216,7 +217,7 @@ class RemoteHand:
         self, kind: type, name: str, interrupt: Callable[[], None], /, **fields: object
     ) -> HandState:
         """A request that changes the hand's positions, and so its orders."""
-        answer = await self._ask(kind, name, interrupt, lease=self._command.lease, **fields)
+        answer = await self._waiter.ask(kind, name, interrupt, lease=self._command.lease, **fields)
         self._command.orders = answer.state.orders
         return self._adopt(answer.state)
 
@@ -225,9 +226,9 @@ class RemoteHand:
             case requests.Check(goal):
                 return await self._check(goal, interrupt)
             case requests.Observe():
-                return await self._world.since(to_nanoseconds(self._latest.stamp), interrupt)
+                return await self._world.since(self.stamp, interrupt)
             case requests.TakeSnapshot():
-                answer = await self._ask(srv.TakeSnapshot, "sim/snapshot", interrupt)
+                answer = await self._waiter.ask(srv.TakeSnapshot, "sim/snapshot", interrupt)
                 return Snapshot.decode(bytes(answer.snapshot), "the simulation's snapshot")
             case requests.Restore(snapshot):
                 data = snapshot.encode()
@@ -252,11 +253,3 @@ class RemoteHand:
                 raise
             answer = srv.CheckGoal.Response(message=str(error))
         return Verdict(torch.tensor([answer.satisfied]), lambda _: answer.message)
-
-    async def _ask(
-        self, kind: type, name: str, interrupt: Callable[[], None] = never, /, **fields: object
-    ) -> Any:
-        answer = await self._waiter.call(kind, name, interrupt, **fields)
-        if not answer.success:
-            raise HandError(answer.message)
-        return answer

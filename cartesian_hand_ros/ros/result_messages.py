@@ -1,6 +1,6 @@
 """What a run reports, to messages and back. A client needs no torch for these."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any, TypeVar
 
 from cartesian_hand import msg
@@ -38,12 +38,13 @@ def event_from_message(message: msg.TaskEvent) -> TaskEvent:
 
 def result_to_message(result: RunResult) -> RunTask.Result:
     measured = zip(result.measured, to_metres(result.measured.values()), strict=True)
-    parts = {
-        "measured": [msg.Measurement(name=name, value=value) for name, value in measured],
-        "actions": [_with_retry(msg.ActionResult, action) for action in result.actions],
-        "goals": [msg.GoalResult(**asdict(goal)) for goal in result.goals],
-    }
-    return RunTask.Result(**vars(result) | parts)
+    return _to_message(
+        RunTask.Result,
+        result,
+        measured=[msg.Measurement(name=name, value=value) for name, value in measured],
+        actions=[_with_retry(msg.ActionResult, action) for action in result.actions],
+        goals=[_to_message(msg.GoalResult, goal) for goal in result.goals],
+    )
 
 
 def result_from_message(message: RunTask.Result) -> RunResult:
@@ -61,9 +62,14 @@ def result_from_message(message: RunTask.Result) -> RunResult:
 
 
 def _with_retry(message_type: type, value: ActionResult | Progress | TaskEvent) -> Any:
-    retry = msg.RetryContext(**asdict(value.retry) if value.retry else {})
-    wanted = {name: field for name, field in vars(value).items() if name != "env"}
-    return message_type(**wanted | {"retry": retry})
+    retry = _to_message(msg.RetryContext, value.retry) if value.retry else msg.RetryContext()
+    return _to_message(message_type, value, retry=retry)
+
+
+def _to_message(message_type: Any, value: object, **converted: Any) -> Any:
+    """With the fields that both have."""
+    shared = (name for name in message_type.get_fields_and_field_types() if hasattr(value, name))
+    return message_type(**{name: getattr(value, name) for name in shared} | converted)
 
 
 def _retry(message: Any) -> RetryContext | None:

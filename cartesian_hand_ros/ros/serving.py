@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import rclpy
@@ -16,6 +17,8 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
 from ..errors import HandError
+from ..plugins import explain
+from ..scene.cell import Cell, read_cell
 from .spinning import Glancing
 
 T = TypeVar("T", str, float, int, bool)
@@ -93,6 +96,11 @@ def setting(
     return node.declare_parameter(name, value, descriptor, ignore_override=True).value
 
 
+def reason_for(error: BaseException) -> str:
+    """A HandError keeps its lines, which may be one for each problem of a file."""
+    return str(error) if isinstance(error, HandError) else explain(error)
+
+
 def wall_timer(node: Node, seconds: float, callback: Callable[[], object]) -> Timer:
     """A timer that runs on while simulated time stands still."""
     return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -100,3 +108,11 @@ def wall_timer(node: Node, seconds: float, callback: Callable[[], object]) -> Ti
 
 def prefix_setting(node: Node) -> str:
     return setting(node, "prefix", "", "Put before every joint and frame name")
+
+
+def cell_setting(
+    node: Node,
+    name: str = "cell",
+    about: str = "The file that describes a real arm, base and perception; empty for none",
+) -> Cell | None:
+    return read_cell(Path(file)) if (file := setting(node, name, "", about)) else None

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 
 from cartesian_hand import msg
 from cartesian_hand.srv import ResetSim, RestoreSnapshot, StepSim, TakeSnapshot
@@ -18,13 +17,13 @@ from ..flow.snapshot import Snapshot
 from ..flow.station import Station
 from ..guard import RefusedError
 from ..scene import load_scene
-from ..scene.cell import Cell, read_cell
+from ..scene.cell import Cell
 from .diagnostics import simulated_health
 from .frames import to_transform
 from .hand_node import HandServer, rate_setting, silence_setting
 from .scene_markers import SceneMarkers, mount_frame
 from .served_cell import ServedCell, bolted
-from .serving import prefix_setting, serve, setting, wall_timer
+from .serving import cell_setting, prefix_setting, serve, setting, wall_timer
 from .sim_clock import SimClock
 from .state_messages import numbers
 from .units import NANOSECONDS
@@ -58,7 +57,7 @@ class SimServer(HandServer):
         self._unpaced = speed == 0
         self._due = self._answering = False
         self._steps_left = math.inf  # finite while paused
-        self._tick_at_upkeep = self._tick_of_world = -1
+        self._tick_at_upkeep = -1
         self._frames_out = node.create_publisher(TFMessage, "/tf", 10)
         self._markers = SceneMarkers(node, cell.world_frame if cell else "world")
         self._diagnostics_out = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -70,6 +69,10 @@ class SimServer(HandServer):
         self.offer(StepSim, "sim/step", self._step)
         self.offer(TakeSnapshot, "sim/snapshot", self._snapshot)
         self.offer(RestoreSnapshot, "sim/restore", self._restore)
+
+    def close(self) -> None:
+        super().close()
+        self._clock.close()
 
     def now(self) -> int:
         return self._clock.at(self.guard.state.tick)
@@ -88,10 +91,6 @@ class SimServer(HandServer):
 
     def on_repeat(self) -> None:
         self._answering = False
-        # It may be waiting for a verdict on this very tick.
-        if self._tick_of_world != self.guard.state.tick:
-            self._tick_of_world = self.guard.state.tick
-            self.publish_world()
 
     def tick(self) -> msg.HandState:
         self._clock.catch_up(self.guard.state.tick + 1)
@@ -113,7 +112,10 @@ class SimServer(HandServer):
         if self._served:
             self._served.publish_robot(self.now())  # a paused arm is still there
             self._served.publish_objects(self.now())
-        elif self._frames_out.get_subscription_count():
+
+    def publish_views(self) -> None:
+        super().publish_views()
+        if not self._served and self._frames_out.get_subscription_count():
             self._frames_out.publish(TFMessage(transforms=self._frames()))
         self._markers.draw(self.station)
 
@@ -186,6 +188,8 @@ class Sim(Node):
         backend = setting(self, "backend", "mujoco", "What steps the physics")
         if backend == "serial":
             raise HandError("the serial backend is the driver node's")
+        if setting(self, "port", "", "Must be empty, since a port is for the serial backend"):
+            raise HandError(f"port is for backend:=serial, but this is the simulation {backend}")
         station = open_station(
             backend,
             scene=setting(self, "scene", "bottle", "A scene's name, or its file"),
@@ -197,7 +201,7 @@ class Sim(Node):
         prefix = prefix_setting(self)
         silence_s = silence_setting(self, 5.0)
         about = "A cell's file, whose arm, Nav2 and perception to stand in for; empty for none"
-        cell = read_cell(Path(file)) if (file := setting(self, "serve_cell", "", about)) else None
+        cell = cell_setting(self, "serve_cell", about)
         self._server = SimServer(self, station, prefix, silence_s, speed, cell)
         self.get_logger().info(f"simulating {station.hand.config.name} on {station.hand.backend}")
 

@@ -8,7 +8,7 @@ from time import monotonic
 from cartesian_hand import msg
 from cartesian_hand.action import RunTask
 from cartesian_hand.srv import ListTasks
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import ActionServer
 from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 
@@ -24,7 +24,7 @@ from .controllers import Controllers
 from .remote import RemoteHand
 from .result_messages import event_to_message, progress_to_message, result_to_message
 from .run_markers import RunMarkers
-from .serving import serve, setting, wall_timer
+from .serving import reason_for, serve, setting, wall_timer
 from .waiting import Waiter
 
 WIND_DOWN_S = 1.5
@@ -40,13 +40,8 @@ class TaskExecutor(Node):
         discovery_s = setting(
             self, "discovery_timeout", 20.0, "Seconds that a goal waits for other nodes", (0, 3600)
         )
-        result_s = setting(
-            self,
-            "result_timeout",
-            10,
-            "Seconds for which a finished goal's result is kept",
-            (1, 3600),
-        )
+        about = "Seconds for which a finished goal's result is kept"
+        result_s = setting(self, "result_timeout", 10, about, (1, 3600))
         self._waiter = Waiter(self)
         self._hand = RemoteHand(self, self._waiter, discovery_s)
         self._goal: ServerGoalHandle | None = None
@@ -65,7 +60,7 @@ class TaskExecutor(Node):
             "run_task",
             self._execute,
             callback_group=self._waiter.group,
-            cancel_callback=self._accept_cancel,
+            cancel_callback=self._waiter.accept_cancel,
             result_timeout=result_s,
         )
 
@@ -90,8 +85,7 @@ class TaskExecutor(Node):
             self._goal = goal
             result = result_to_message(await self._run(goal))
         except (Exception, SystemExit) as error:  # whatever it is, the executor serves on
-            reason = str(error) if isinstance(error, HandError) else explain(error)
-            result = RunTask.Result(reason=reason, refused=not goal.is_cancel_requested)
+            result = RunTask.Result(reason=reason_for(error), refused=not goal.is_cancel_requested)
         if self._goal is goal:
             self._goal = None
         if result.success:
@@ -139,19 +133,11 @@ class TaskExecutor(Node):
         self._markers.update(run, planned, last=True)
         return result
 
-    def _accept_cancel(self, _: ServerGoalHandle) -> CancelResponse:
-        self._waiter.wake()
-        return CancelResponse.ACCEPT
-
     def _show(self, goal: ServerGoalHandle, progress: Progress) -> None:
-        shown = self._shown
-        same = shown and (shown.action, shown.row, shown.retry) == (
-            progress.action,
-            progress.row,
-            progress.retry,
-        )
-        if not same or (shown and abs(progress.progress - shown.progress) >= 0.01):
-            self._shown = progress
+        """Only news is sent: another row, action or retry, or another hundredth of the way."""
+        rounded = replace(progress, progress=round(progress.progress, 2))
+        if rounded != self._shown:
+            self._shown = rounded
             goal.publish_feedback(progress_to_message(progress))
 
     def _tell(self, event: TaskEvent) -> None:

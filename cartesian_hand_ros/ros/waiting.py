@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from rclpy.action import CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -17,8 +18,8 @@ POLL_S = 0.05
 ANSWER_S = 10.0
 
 # A killed node's services look alive for a while, and a request is lost on them before its
-# successor is discovered. These two change nothing, so they can be asked again.
-REPEATABLE = ("hand/describe", "check_goal")
+# successor is discovered. These change nothing, so they can be asked again.
+REPEATABLE = ("hand/describe", "world/observe", "check_goal")
 REPEAT_S = 1.0
 
 # For streams in which each message replaces the last. Reliable delivery would hold back the newer
@@ -43,12 +44,24 @@ class Waiter:
         self.group = ReentrantCallbackGroup()
         self._sleepers: list[Future] = []
         self._clients: dict[tuple[type, str], Any] = {}
-        wall_timer(node, POLL_S, self.wake)
+        self._poll = wall_timer(node, POLL_S, self._look)
 
     def wake(self) -> None:
         sleepers, self._sleepers = self._sleepers, []
         for sleeper in sleepers:
             sleeper.set_result(None)
+        if sleepers:
+            self.node.executor.wake()  # or they would sleep on until the next message
+
+    def accept_cancel(self, _: object) -> CancelResponse:
+        """For an action whose goal waits here."""
+        self.wake()
+        return CancelResponse.ACCEPT
+
+    def _look(self) -> None:
+        if not self._sleepers:
+            self._poll.cancel()  # an idle node is spared it
+        self.wake()
 
     async def until(
         self,
@@ -62,8 +75,14 @@ class Waiter:
             interrupt()
             if monotonic() > deadline:
                 raise UnansweredError(f"{complaint} within {seconds:g} s")
+            if self._poll.is_canceled():
+                self._poll.reset()
             self._sleepers.append(Future(executor=self.node.executor))
             await self._sleepers[-1]
+
+    async def sleep(self, seconds: float, interrupt: Callable[[], None] = never) -> None:
+        end = monotonic() + seconds
+        await self.until(lambda: monotonic() >= end, interrupt=interrupt)
 
     def client(self, kind: type, name: str) -> Any:
         if (key := (kind, name)) not in self._clients:
@@ -113,3 +132,18 @@ class Waiter:
         finally:
             for question in asked:
                 client.remove_pending_request(question)
+
+    async def ask(
+        self,
+        kind: Any,
+        name: str,
+        interrupt: Callable[[], None] = never,
+        seconds: float = ANSWER_S,
+        /,
+        **fields: object,
+    ) -> Any:
+        """As `call`, for an answer with `success` and `message`. A refusal raises a HandError."""
+        answer = await self.call(kind, name, interrupt, seconds, **fields)
+        if not answer.success:
+            raise HandError(answer.message)
+        return answer
