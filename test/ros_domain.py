@@ -1,5 +1,6 @@
 """Real nodes as processes, and a client that talks to them over DDS."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -10,15 +11,35 @@ from pathlib import Path
 import rclpy
 from cartesian_hand import msg
 from cartesian_hand.action import RunTask
+from control_msgs.action import FollowJointTrajectory, ParallelGripperCommand
 from filelock import FileLock, Timeout
+from forking import Forked
 from rclpy.action import ActionClient
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from rclpy.time import Time
+from sensor_msgs.msg import JointState
+from trajectory_msgs.msg import JointTrajectoryPoint
 
+from cartesian_hand_ros.config import BASE_JAW
 from cartesian_hand_ros.ros.bringup import command, nodes, running
 
 PATIENCE_S = 120
 CRASHED = 1  # the exit code of a traceback
+TASK = """\
+import math
+from dataclasses import dataclass
+from ..primitives import *
+
+@dataclass
+class Config:
+    mm: float = 0.0
+
+def build(hand, start_mm, cfg):
+    return Sequence([{}], hand=hand, start_mm=start_mm,
+                    travel_torque=150, approach_torque=150, approach_speed=800)
+"""
 
 
 def free_domain_id(stack):
@@ -44,6 +65,13 @@ class Domain:
             "ROS_DOMAIN_ID": str(self.id),
             "CARTESIAN_HAND_HOME": str(self.home),
         }
+        self._connection = stack.enter_context(ExitStack())
+        self.connect()
+        return self
+
+    def connect(self):
+        """As a new client, which knows no killed node. DDS takes 20 s to give one up."""
+        self._connection.close()
         context = rclpy.Context()
         rclpy.init(
             args=[],
@@ -51,15 +79,16 @@ class Domain:
             domain_id=self.id,
             signal_handler_options=SignalHandlerOptions.NO,
         )
-        stack.callback(context.shutdown)
+        self._connection.callback(context.shutdown)
         self.node = rclpy.create_node("test", context=context)
-        stack.callback(self.node.destroy_node)
+        self._connection.callback(self.node.destroy_node)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
         self._clients = {}
-        return self
 
     def __exit__(self, *_):
+        for process in self.processes.values():
+            process.terminate()  # so that they wind down side by side
         self._stack.close()
 
     def spawn(self, name, words):
@@ -68,11 +97,21 @@ class Domain:
         [self.processes[name]] = self._stack.enter_context(running([["env", *settings, *words]]))
         return self.processes[name]
 
-    def start(self, *only, extra=(), **arguments):
+    def fork(self, name, words):
+        """As `spawn`, for a Python script. It starts sooner, and shares much of its memory."""
+        self.processes[name] = self._stack.enter_context(Forked(words, self.env))
+        return self.processes[name]
+
+    def start(self, *only, extra=(), cold=False, **arguments):
         """Start the nodes that these launch arguments give, or `only` those named."""
         for node in nodes({name: str(value) for name, value in arguments.items()}):
             if not only or node.executable in only:
-                self.spawn(node.executable, [*command(node), *extra])
+                (self.spawn if cold else self.fork)(node.executable, [*command(node), *extra])
+
+    def write_task(self, name, rows):
+        """A user's task of these rows, which may use `cfg.mm`."""
+        (self.home / "tasks").mkdir(parents=True, exist_ok=True)
+        (self.home / "tasks" / f"{name}.py").write_text(TASK.format(rows))
 
     def cli(self, *words):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
@@ -127,7 +166,7 @@ class Domain:
         """Send a goal. The handle has `feedback`, a list, and `ending`, its result's future."""
         if name not in self._clients:
             self._clients[name] = ActionClient(self.node, kind, name)
-            self._stack.callback(self._clients[name].destroy)
+            self._connection.callback(self._clients[name].destroy)
         self.until(self._clients[name].server_is_ready)
         feedback = []
         sent = self._clients[name].send_goal_async(
@@ -141,11 +180,39 @@ class Domain:
     def send(self, task="", namespace="", **fields):
         return self.goal(RunTask, f"{namespace}/run_task", RunTask.Goal(task=task, **fields))
 
+    def grip(self, side, *position, **fields):
+        goal = ParallelGripperCommand.Goal(command=JointState(position=position, **fields))
+        return self.goal(ParallelGripperCommand, f"{side}_gripper/gripper_cmd", goal)
+
+    def follow(self, joints, points, stamp_s=0, point=None, **fields):
+        """Each of `points` is its seconds and then its positions, and has the fields of `point`."""
+        goal = FollowJointTrajectory.Goal(**fields)
+        goal.trajectory.header.stamp = Time(seconds=stamp_s).to_msg()
+        goal.trajectory.joint_names = joints
+        goal.trajectory.points = [
+            JointTrajectoryPoint(
+                positions=at, time_from_start=Duration(seconds=seconds).to_msg(), **point or {}
+            )
+            for seconds, *at in points
+        ]
+        return self.goal(FollowJointTrajectory, "follow_joint_trajectory", goal)
+
     def run(self, task="", **fields):
         """The result of a goal, which must have ended with the matching status."""
         ending = self.wait(self.send(task, **fields).ending)
         assert ending.status == (4 if ending.result.success else 6)
         return ending.result
+
+
+def flow(*actions, **more):
+    """A flow's text. An action with no name is given one."""
+    named = [{"name": f"step{index}"} | action for index, action in enumerate(actions)]
+    return json.dumps({"task": {"name": "test", "actions": named, **more}})
+
+
+def bite(state):
+    """Metres by which the base jaw aims past where it is."""
+    return state.position[BASE_JAW] - state.orders.goal[BASE_JAW]
 
 
 class Messages(list):

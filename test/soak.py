@@ -2,15 +2,17 @@
 
     ./run python test/soak.py [--goals 1000] [--backend mujoco|serial] [--seed 0]
 
-It stops at the first goal that hangs, reports a false success, drops the bottle or derails a
+It stops at the first goal that hangs, reports a false success, drops something or derails a
 carriage. Nodes are killed in the first half only, so that the second shows how their memory grows.
 """
 
 import os
 import random
+import re
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -18,209 +20,214 @@ from typing import Literal
 import psutil
 import tyro
 from action_msgs.msg import GoalStatus
-from cartesian_hand import srv
-from emulated import start_driver
 from ros_domain import Domain
+from soak_goals import GOALS, TASKS
+from soak_hands import EmulatedHand, SimulatedHand
 from std_srvs.srv import Trigger
 
-from cartesian_hand_ros.config import AUX_JAW, AUX_LEFT, Z
+from cartesian_hand_ros.ros.bringup import STOP_S
 
 HANG_S = 90
-MOST_GROWTH_MB = 8
-ROWS = """\
-from dataclasses import dataclass
-from ..primitives import *
-
-@dataclass
-class Config:
-    mm: float = 0.0
-
-def build(hand, start_mm, cfg):
-    return Sequence([{}], hand=hand, start_mm=start_mm,
-                    travel_torque=150, approach_torque=150, approach_speed=800)
-"""
-TASKS = {
-    "lift": f"Move(goal={{{Z}: cfg.mm}})",
-    "overreach": f"Hold(group={AUX_LEFT}, goal=500, seconds=0.2), Move(goal={{{AUX_LEFT}: 50}})",
-    "touch_air": f"Move(goal={{{AUX_JAW}: 42}}), Probe(group={AUX_JAW}, goal=38)",
-    "not_a_number": f"Move(goal={{{Z}: 25}}, measure={{'z': {Z}}}), "
-    f"Hold(group={Z}, goal=lambda m: (-m.z).sqrt())",
-    "broken": "1 / 0",
+MOST_GROWTH_MB = 4
+MOST_SURPRISES = 0.01  # of the goals left alone: failures that were honest, but not expected
+GOALS_PER_KILL = 60
+FALLEN_M = -0.01  # a cap's height above its thread
+REAL_TIME_SHARE = 0.1  # of the long goals' weight, on a hand that cannot be hurried
+UPSETS = {"nothing": 60, "cancel": 22, "stop": 5}
+# Each with its weight, and the line that ends it. Without power, a servo cannot keep its grip.
+BUS_FAULTS = {
+    "lose 0.05": (3, "lose 0"),
+    "corrupt 0.05": (3, "corrupt 0"),
+    "delay 0.05": (3, "delay 0"),
+    "unplug 0.3": (1, "status"),
+    "kill 102": (1, "revive 102"),
+    "trip 106": (1, "status"),
+    "brownout 0.2": (0.5, "status"),
 }
-FLOW = """\
-task:
-  name: held
-  retry_config: {{rules: [{{retry_times: 2}}]}}
-  actions:
-    - stereotype: wait
-      name: look
-      extra_parameters: {{seconds: 0.04}}
-      goal_config: {{stereotype: holding, gripper: {}}}
-"""
-# Each kind of goal, and whether it can succeed at all.
-GOALS = [({"task": "lift"}, True)] * 4 + [
-    ({"task": "overreach"}, True),
-    ({"flow": FLOW.format("base")}, True),
-    ({"flow": FLOW.format("aux")}, False),
-    ({"task": "touch_air"}, False),
-    ({"task": "not_a_number"}, False),
-    ({"task": "broken"}, False),
-    ({"task": "no_such_task"}, False),
-]
-BUS_FAULTS = [
-    ("lose 0.05", "lose 0"),
-    ("corrupt 0.05", "corrupt 0"),
-    ("delay 0.05", "delay 0"),
-    ("unplug 0.3", "status"),
-    ("kill 102", "revive 102"),
-    ("trip 106", "status"),
-]
+POWER_CUT = "brownout 0.2"
 
 
 class Soak:
-    def __init__(self, ros, serial, seed):
-        self.ros, self.serial, self.chance = ros, serial, random.Random(seed)
-        self.hand = "driver" if serial else "sim"
-        self.counts = Counter()
-        (ros.home / "tasks").mkdir()
+    def __init__(self, ros, hand, seed=0, cold=False):
+        self.ros, self.hand, self.chance, self.cold = ros, hand, random.Random(seed), cold
+        self.real = isinstance(hand, EmulatedHand)
+        self.counts, self.surprises = Counter(), Counter()
+        self.hang_s = HANG_S
+        self._seconds = {}  # that each kind of goal last took
         for name, rows in TASKS.items():
-            (ros.home / "tasks" / f"{name}.py").write_text(ROWS.format(rows))
-        if serial:
-            start_driver(ros, "bottle", only=())
-        else:
-            ros.start(speed=5)
-        self.commands = {name: process.args for name, process in ros.processes.items()}
-        self.take_bottle()
+            ros.write_task(name, rows)
+        self._start()
+        self._take_bottle()
 
-    def take_bottle(self):
-        self.recover()
-        result = self.ros.run("base_grasp")
-        assert result.success, result.reason
+    def run(self, goals):
+        """Every node is killed in the first half, and every kind of goal is sent in the second."""
+        chance, half = self.chance, goals // 2
+        kills = chance.sample(range(half), max(3, goals // GOALS_PER_KILL))
+        victims = dict(zip(kills, cycle(self.ros.processes), strict=False))
+        for number in range(half):
+            self.one_goal(self._any_goal(), victims.get(number) or self._any_upset())
+        for name in ["recap"] * (self.cap == "aloft") + list(GOALS):
+            if self._suits(GOALS[name]):
+                self.one_goal(name)
+        settled = self.megabytes()
+        while self.counts["goals"] < goals:
+            self.one_goal(self._any_goal(), self._any_upset())
+        assert self.surprises.total() <= MOST_SURPRISES * self.counts["upset: nothing"], (
+            self.surprises
+        )
+        return self.check_memory(settled)
 
-    def recover(self):
-        """What an operator would do: wait for the fault to clear, and resume."""
-        ros = self.ros
-        while not (state := ros.state()).torque_on or state.lease or state.fault:
-            ros.spin(0.05)
-        if state.stopped:
-            ros.call(Trigger, "hand/resume")
-
-    def one_goal(self, may_kill):
-        ros, chance = self.ros, self.chance
-        fields, can_succeed = chance.choice(GOALS)
-        height = chance.uniform(22, 28)
-        overrides = [f"mm={height}"] if fields.get("task") == "lift" else []
-        upsets = {
-            "nothing": 60,
-            "cancel": 22,
-            "stop": 5,
-            "bus": 12 * self.serial,
-            "kill": 2 * may_kill,
-        }
-        [upset] = chance.choices(list(upsets), list(upsets.values()))
-        goal = ros.send(**fields, overrides=overrides)
+    def one_goal(self, name, upset="nothing"):
+        """`upset` is one of UPSETS or BUS_FAULTS, or the name of a node to kill."""
+        ros, goal = self.ros, GOALS[name]
+        mm = self.chance.uniform(*(44, 49) if self.cap == "aloft" else (22, 28))
+        began, share = time.monotonic(), self.chance.random()
+        handle = goal.send(ros, mm)
         if upset != "nothing":
-            ros.spin(chance.uniform(0, 0.3 if self.serial else 0.06))
-        victim = chance.choice(sorted(self.commands)) if upset == "kill" else None
-        fault, cure = chance.choice(BUS_FAULTS)
-        if upset == "cancel":
-            goal.cancel_goal_async()
-        elif upset == "stop":
-            ros.call(Trigger, "hand/stop")
-        elif upset == "bus":
-            ros.emulator(fault)
-        elif victim:
-            ros.processes[victim].kill()
-
-        if victim != "task_executor":
-            ros.until(goal.ending.done, HANG_S)
-            ending = goal.ending.result()
-            result = ending.result
-            assert (
-                result.success
-                == (ending.status == GoalStatus.STATUS_SUCCEEDED)
-                != bool(result.reason)
-            )
-            assert can_succeed or not result.success, fields
-            if result.success and overrides and victim != self.hand:
-                assert abs(self.height() - height) < 1.5
-            unexpected = upset == "nothing" and can_succeed and not result.success
-            self.counts[
-                "failed undisturbed: " + result.reason
-                if unexpected
-                else "succeeded"
-                if result.success
-                else "ended with a reason"
-            ] += 1
-        self.counts[f"disturbed by {victim or upset}"] += 1
-        if upset == "bus":
-            ros.emulator(cure)
-        if victim:
-            self.restart(victim)
-        self.recover()
-        self.check_bottle_and_rails()
-
-    def restart(self, name):
-        ros = self.ros
-        ros.spawn(name, self.commands[name])
-        # Until DDS gives up on the dead node, a request may go to it and be lost.
-        ros.until(lambda: ros.node.get_node_names().count(name) == 1 and self.answers(name), HANG_S)
-        ros.until(lambda: ros.node.get_node_names().count(name) == 1, HANG_S)
-        if name == "sim":  # its bottle went with it
-            self.take_bottle()
-
-    def answers(self, name):
-        kind, service = {
-            "task_executor": (srv.ListTasks, "list_tasks"),
-            "goal_checker": (srv.CheckGoal, "check_goal"),
-        }.get(name, (srv.Describe, "hand/describe"))
-        client = self.ros.node.create_client(kind, service)
-        answer = client.call_async(kind.Request())
-        with suppress(AssertionError):
-            self.ros.until(answer.done, 1)
-        self.ros.node.destroy_client(client)
-        return answer.done()
-
-    def height(self):
-        if self.serial:
-            return self.ros.emulator()["position_mm"][Z]
-        return self.ros.state().position[Z] * 1000
-
-    def check_bottle_and_rails(self):
-        if self.serial:
-            truth = self.ros.emulator()
-            assert not truth["derailed"]
-            assert truth["objects"]["bottle"]["base_grip"]["now"] > 0
-        else:
-            held = "{stereotype: contacts_alive, object_name: bottle, gripper: base}"
-            state = self.ros.state()
-            answer = self.ros.call(srv.CheckGoal, "check_goal", goal=held, stamp=state.stamp)
-            assert answer.satisfied, answer.message
-            assert max(state.position) < 0.0555
+            due = began + share * self._seconds.get(name, 2 if goal.long else 0.05)
+            ros.until(lambda: handle.ending.done() or time.monotonic() > due)
+            self._upset(upset, handle)
+        succeeded, reason = False, ""
+        if upset != "task_executor":  # with which its goal is lost
+            succeeded, reason = self._outcome(handle, f"{name} ({upset})")
+        if upset == "nothing":
+            self._seconds[name] = time.monotonic() - began
+            if not succeeded and (goal.happened or not re.search(goal.reason, reason)):
+                self.surprises[f"{name}: {reason}"] += 1
+        self.counts.update(["goals", f"upset: {upset}", f"sent: {name}"])
+        self.counts[f"succeeded: {name}"] += succeeded
+        if upset in BUS_FAULTS:
+            self.hand.inject(BUS_FAULTS[upset][1])
+        if upset in ros.processes:
+            ros.connect()
+        zeroed = self._recover()
+        if upset != "sim":  # with which the truth is lost
+            self._judge(name, upset, mm, succeeded)
+        if goal.long and succeeded:
+            self.cap = "aloft" if name == "uncap" else "on"
+        spoilt = goal.only_simulated or (goal.long and not succeeded)
+        if spoilt or not zeroed or upset in ("sim", POWER_CUT):
+            self.hand.renew()
+            self._take_bottle()
 
     def megabytes(self):
+        """Without mapped libraries, whose pages come in as they are first used."""
         nodes = self.ros.processes
-        return {
-            name: psutil.Process(node.pid).memory_info().rss / 2**20 for name, node in nodes.items()
-        }
+        sizes = {name: psutil.Process(node.pid).memory_info() for name, node in nodes.items()}
+        return {name: (size.rss - size.shared) / 2**20 for name, size in sizes.items()}
+
+    def check_memory(self, settled):
+        growth = {name: round(now - settled[name], 1) for name, now in self.megabytes().items()}
+        assert max(growth.values()) < MOST_GROWTH_MB, f"memory grew: {growth}"
+        return growth
+
+    def end(self):
+        """Every node leaves when it is asked to, and whatever it started goes with it."""
+        for name, node in self.ros.processes.items():
+            node.terminate()
+            assert node.wait(STOP_S) == 0, f"{name} did not end cleanly"
+        marks = {key: self.ros.env[key] for key in ("ROS_DOMAIN_ID", "CARTESIAN_HAND_HOME")}
+        left = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if marks.items() <= process.environ().items():
+                    left.append(process.cmdline())
+        assert not left, f"left behind: {left}"
+
+    def _start(self, *only):
+        extra = ["-p", "silence_timeout:=2.0", "--log-level", "error"]
+        self.ros.start(*only, extra=extra, cold=self.cold, **self.hand.arguments)
+
+    def _take_bottle(self):
+        assert self._recover(), "the hand has no zero"
+        result = self.ros.run("base_grasp")
+        assert result.success, result.reason
+        self.cap = "on"
+        self.hand.truth()
+
+    def _suits(self, goal):
+        return goal.cap in ("", self.cap) and not (self.real and goal.only_simulated)
+
+    def _any_goal(self):
+        rare = REAL_TIME_SHARE if self.real and self.cap == "on" else 1
+        suited = {name: goal for name, goal in GOALS.items() if self._suits(goal)}
+        return self._draw({name: g.weight * (rare if g.long else 1) for name, g in suited.items()})
+
+    def _any_upset(self):
+        faults = {line: weight for line, (weight, _) in BUS_FAULTS.items() if self.real}
+        return self._draw(UPSETS | faults)
+
+    def _draw(self, weights):
+        return self.chance.choices(list(weights), list(weights.values()))[0]
+
+    def _upset(self, upset, handle):
+        if upset == "cancel":
+            handle.cancel_goal_async()
+        elif upset == "stop":
+            self.ros.call(Trigger, "hand/stop")
+        elif upset in BUS_FAULTS:
+            self.hand.inject(upset)
+            self.ros.spin(0.3)  # for the driver to notice, even if the goal is over
+        else:
+            self.ros.processes[upset].kill()
+            self.ros.processes[upset].wait()
+            self._start(upset)
+
+    def _outcome(self, handle, what):
+        """Whether it reported success, in its status and its result alike, and if not, why."""
+        deadline = time.monotonic() + self.hang_s
+        self.ros.until(lambda: handle.ending.done() or time.monotonic() > deadline)
+        assert handle.ending.done(), f"{what} hangs"
+        status, result = handle.ending.result().status, handle.ending.result().result
+        if hasattr(result, "success"):
+            claimed, reason = result.success, result.reason
+        elif hasattr(result, "error_code"):
+            claimed, reason = not result.error_code, result.error_string
+        else:
+            claimed = result.reached_goal or result.stalled
+            reason = "" if claimed else "the gripper failed"
+        assert claimed == (status == GoalStatus.STATUS_SUCCEEDED) != bool(reason), (what, result)
+        return claimed, reason
+
+    def _recover(self):
+        """What an operator would do: wait for the fault to clear, and resume. Is it zeroed?"""
+        ros = self.ros
+        state = ros.until(lambda: not (it := ros.state()).lease and not it.fault and it, HANG_S)
+        if state.stopped:
+            ros.until(lambda: ros.call(Trigger, "hand/resume").success, HANG_S)
+        return state.zeroed
+
+    def _judge(self, name, upset, mm, succeeded):
+        goal, truth, what = GOALS[name], self.hand.truth(), f"{name} ({upset})"
+        assert not truth.derailed, f"{what} derailed {truth.derailed}"
+        if succeeded:
+            assert goal.happened, f"{what} is a false success"
+            assert goal.happened(truth, mm), f"{what} is a false success: {truth}"
+        if upset == POWER_CUT or "bottle" not in truth.objects:
+            return
+        held = [("bottle", "base")] + [("cap", "aux")] * (self.cap == "aloft" and not goal.long)
+        for thing, side in held:
+            lost = truth.objects[thing][f"{side}_grip"]["losses"]
+            kept = truth.grips(thing, side) and not lost
+            assert kept, f"{what} dropped the {thing}: {truth}"
+        assert truth.objects["cap"]["clearance"]["now"] > FALLEN_M, f"{what} dropped the cap"
 
 
 def main(goals: int = 1000, backend: Literal["mujoco", "serial"] = "mujoco", seed: int = 0):
     began = time.monotonic()
     with TemporaryDirectory() as folder:
         os.environ["CARTESIAN_HAND_HOME"] = folder
-        with Domain(Path(folder)) as ros:
-            soak = Soak(ros, backend == "serial", seed)
-            for number in range(goals):
-                if number == goals * 6 // 10:
-                    settled = soak.megabytes()
-                soak.one_goal(may_kill=number < goals // 2)
-            growth = {name: round(now - settled[name], 1) for name, now in soak.megabytes().items()}
-    print(*(f"{count:5} {what}" for what, count in sorted(soak.counts.items())), sep="\n")
-    print(f"growth in MB over the last 40 % of the goals: {growth}")
-    print(f"{goals} goals on {backend} in {time.monotonic() - began:.0f} s")
-    assert max(growth.values()) < MOST_GROWTH_MB
-    assert not psutil.Process().children(recursive=True)
+        kind = EmulatedHand if backend == "serial" else SimulatedHand
+        with Domain(Path(folder)) as ros, kind(ros) as hand:
+            soak = Soak(ros, hand, seed, cold=True)
+            try:
+                growth = soak.run(goals)
+            finally:
+                tally = sorted((soak.counts + soak.surprises).items())
+                print(*(f"{count:5} {what}" for what, count in tally), sep="\n")
+            soak.end()
+    print(f"growth in MB since the last kill and warm-up: {growth}")
+    print(f"{soak.counts['goals']} goals on {backend} in {time.monotonic() - began:.0f} s")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from ros_domain import PATIENCE_S, bite, flow
 from sensor_msgs.msg import JointState
 
+from cartesian_hand_ros import backends
 from cartesian_hand_ros.config import BASE_JAW
+from cartesian_hand_ros.ros.result_messages import result_from_message
 
 ENDLESS = ["cycles=0"]
 LAUNCH = """\
@@ -28,14 +31,6 @@ def gripping(ros):
     goal = ros.send("cap", overrides=ENDLESS)
     ros.until(lambda: any(news.row == "open: turn" for news in goal.feedback))
     return goal
-
-
-def test_the_demo_takes_the_cap_off_and_puts_it_back(ros):
-    demo = ros.cli("demo", "--speed", "0", "--json")
-    out, err = demo.communicate()
-    assert demo.returncode == 0, err
-    assert json.loads(out)["verified"]
-    assert "cap: open: turn" in err
 
 
 def test_up_applies_its_settings_in_a_namespace_and_ctrl_c_cancels_and_stops(ros, tmp_path):
@@ -64,21 +59,45 @@ def test_up_ends_with_the_reason_when_the_hands_node_cannot_start(ros):
     assert up.returncode == 2
 
 
-def test_nodes_start_in_any_order_and_a_killed_executor_leaves_the_grip(ros):
-    ros.start("task_executor")
-    early = ros.send("base_grasp")
-    ros.start("sim", "goal_checker", speed=4, extra=["-p", "silence_timeout:=1.5"])
-    assert ros.wait(early.ending).result.success
+def test_a_port_in_a_parameter_file_is_not_taken_for_a_simulations(ros, write, tmp_path):
+    params = write("params.yaml", f"/**: {{ros__parameters: {{port: {tmp_path}/hand}}}}")
+    ros.start("sim", params_file=params)
+    assert ros.processes["sim"].wait(PATIENCE_S) == 2
 
-    gripping(ros)
+
+def test_settings_apply_under_any_name_and_no_task_moves_without_its_judge(ros, write):
+    settings = "{prefix: mine_, scene: tube, discovery_timeout: 0.5}"
+    params = write("params.yaml", f"/**: {{ros__parameters: {settings}}}")
+    for name in ("sim", "task_executor"):
+        ros.start(name, params_file=params, namespace="a/b", extra=["-r", f"__node:=my_{name}"])
+    assert ros.next(JointState, "a/b/joint_states").name[0] == "mine_base_jaw"
+    absent = "no node served /a/b/check_goal within 0.5 s"
+    ros.until(lambda: ros.run("uncap", namespace="a/b").reason == absent)
+    assert not ros.state("a/b").ended_lease
+
+
+def test_nodes_start_in_any_order_and_a_grip_outlasts_the_executor(ros):
+    ros.start("task_executor")
+    early = ros.send("base_grasp", scene="bottle")
+    ros.start("sim", "goal_checker", speed=4, extra=["-p", "silence_timeout:=3.0"])
+    [at_any_speed] = backends.run("base_grasp")
+    assert result_from_message(ros.wait(early.ending).result) == at_any_speed
+
+    send = ros.cli("send", "cap", "--set", *ENDLESS, "--json")
+    next(line for line in send.stderr if "cap: open: turn" in line)
     ros.processes["task_executor"].kill()
+    ros.start("task_executor")
+    assert "the executor went away" in json.loads(send.communicate()[0])["reason"]
     halted = ros.until(
         lambda: not (state := ros.state()).lease and state.orders.goal[BASE_JAW] > 0 and state
     )
     assert "silent" in halted.ended_reason
-    assert halted.position[BASE_JAW] - halted.orders.goal[BASE_JAW] == pytest.approx(
-        0.002, abs=3e-4
-    )
+    assert bite(halted) == pytest.approx(0.002, abs=3e-4)
+    ros.connect()
+    pause = {"stereotype": "wait", "extra_parameters": {"seconds": 0.5}}
+    held = {"stereotype": "contacts_alive", "object_name": "bottle", "gripper": "base"}
+    assert ros.run(flow=flow(pause, goals=[held])).success
+    assert bite(ros.state()) == pytest.approx(0.002, abs=3e-4)
 
 
 def test_a_goal_ends_with_the_reason_when_either_node_goes(ros):
@@ -88,12 +107,14 @@ def test_a_goal_ends_with_the_reason_when_either_node_goes(ros):
     assert "sent no state" in ros.wait(goal.ending).result.reason
 
     ros.start("sim", speed=0)
-    ros.until(lambda: ros.node.count_publishers("hand/state") == 1 and ros.state())
+    ros.state()
     goal = gripping(ros)
     ros.processes["task_executor"].send_signal(signal.SIGINT)
     assert ros.wait(goal.ending).result.reason == "the executor shut down"
     assert ros.processes["task_executor"].wait(30) == 0
-    assert ros.state().ended_reason == "the hand was released"
+    halted = ros.until(lambda: (state := ros.state()).orders.goal[BASE_JAW] > 0 and state)
+    assert halted.ended_reason == "the hand was released"
+    assert bite(halted) == pytest.approx(0.002, abs=3e-4)
 
 
 def test_the_launch_file_starts_the_same_stack(ros):

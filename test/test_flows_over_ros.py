@@ -1,22 +1,19 @@
 """Flows through the executor and the goal checker."""
 
+import json
 from dataclasses import asdict
 
 import pytest
 from action_msgs.msg import GoalStatus
 from cartesian_hand import msg, srv
-from ros_domain import Domain
+from ros_domain import Domain, flow
 from std_srvs.srv import Trigger
 
 from cartesian_hand_ros import backends
 from cartesian_hand_ros.results import RetryContext
 from cartesian_hand_ros.ros.result_messages import progress_from_message, result_from_message
 
-PAUSE = "{stereotype: wait, name: pause, extra_parameters: {seconds: 0.1}, %s}"
-
-
-def flow(*actions, rest=""):
-    return f"task: {{name: test, actions: [{', '.join(actions)}], {rest}}}"
+PAUSE = {"stereotype": "wait", "extra_parameters": {"seconds": 0.1}}
 
 
 @pytest.fixture(scope="module")
@@ -48,19 +45,19 @@ def test_a_slip_is_rolled_back_and_retried_as_in_process_and_the_client_sees_it(
 
 
 def test_a_flow_can_be_cancelled_between_its_retries(stack):
-    hopeless = PAUSE % "goal_config: {stereotype: holding}"
-    rules = "retry_config: {rules: [{retry_times: 1000000, rollback_state: true}]}"
-    goal = stack.send(flow=flow(hopeless, rest=rules), scene="empty")
+    hopeless = PAUSE | {"goal_config": {"stereotype": "holding"}}
+    rules = [{"retry_times": 1000000, "rollback_state": True}]
+    goal = stack.send(flow=flow(hopeless, retry_config={"rules": rules}), scene="empty")
     stack.until(lambda: any(news.retry.attempt >= 3 for news in goal.feedback))
     goal.cancel_goal_async()
     ending = stack.wait(goal.ending)
     assert (ending.status, ending.result.reason) == (GoalStatus.STATUS_CANCELED, "cancelled")
     assert ending.result.actions[-1].retry.attempt >= 3
-    assert stack.run(flow=flow(PAUSE % "")).success
+    assert stack.run(flow=flow(PAUSE)).success
 
 
 def test_the_signal_ends_a_wait(stack):
-    goal = stack.send(flow=flow("{stereotype: wait, name: w, extra_parameters: {signal: true}}"))
+    goal = stack.send(flow=flow({"stereotype": "wait", "extra_parameters": {"signal": True}}))
     stack.until(lambda: goal.feedback)
     stack.spin(0.2)
     assert not goal.ending.done()
@@ -69,8 +66,12 @@ def test_the_signal_ends_a_wait(stack):
 
 
 def test_a_service_goal_asks_a_users_node_and_is_refused_without_one(stack):
-    asking = "{stereotype: service, service_name: vision, extra_parameters: {colour: red}}"
-    text = flow(PAUSE % f"goal_config: {asking}", rest="retry_config: {rules: [{retry_times: 1}]}")
+    asking = {
+        "stereotype": "service",
+        "service_name": "vision",
+        "extra_parameters": {"colour": "red"},
+    }
+    text = flow(PAUSE | {"goal_config": asking}, retry_config={"rules": [{"retry_times": 1}]})
     refusal = stack.run(flow=text)
     assert (refusal.refused, refusal.reason) == (True, "no node served /vision within 3 s")
 
@@ -89,7 +90,7 @@ def test_a_service_goal_asks_a_users_node_and_is_refused_without_one(stack):
     result = stack.run(flow=text)
     assert (result.success, result.actions[0].retry.triggered_by_reason) == (True, "look 1")
     assert '"colour":"red"' in questions[0]
-    assert stack.call(srv.CheckGoal, "check_goal", goal=asking).message == "look 3"
+    assert stack.call(srv.CheckGoal, "check_goal", goal=json.dumps(asking)).message == "look 3"
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,7 @@ def test_a_service_goal_asks_a_users_node_and_is_refused_without_one(stack):
         ("{stereotype: off_thread, object_name: cap}", False, "cap"),
         ("{stereotype: on_thread, object_name: cop}", False, "did you mean cap"),
         ("{stereotype: on_thred}", False, "did you mean on_thread"),
-        ("[", False, "goal:1"),
+        ("[", False, "not valid YAML"),
         ("{stereotype: service, service_name: check_goal}", False, "other than this one"),
     ],
 )
@@ -112,9 +113,9 @@ def test_the_checker_answers_anyone_with_a_reason(stack, goal, satisfied, messag
 
 def test_a_snapshot_is_saved_inside_the_users_folder_only(stack, tmp_path):
     for outside in (tmp_path, "../zero_offsets.json"):
-        result = stack.run(flow=flow(PAUSE % f"save_snapshot: true, snapshot_dir: {outside}"))
+        result = stack.run(flow=flow(PAUSE | {"save_snapshot": True, "snapshot_dir": str(outside)}))
         assert "must lie inside the user's snapshots/" in result.reason
-    text = flow(PAUSE % "save_snapshot: true, snapshot_dir: kept")
+    text = flow(PAUSE | {"save_snapshot": True, "snapshot_dir": "kept"})
     assert stack.run(flow=text, scene="bottle").success
     [saved] = (stack.home / "snapshots" / "kept").iterdir()
     (tmp_path / "flow.yaml").write_text(text)

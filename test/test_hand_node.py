@@ -6,7 +6,7 @@ import signal
 import emulated
 import pytest
 from cartesian_hand import msg, srv
-from ros_domain import Domain
+from ros_domain import Domain, bite
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
 
@@ -135,9 +135,7 @@ def test_silence_halts_and_keeps_the_grip(domain, commander):
     halted = state_when(domain, lambda state: not state.lease and state.orders.goal[BASE_JAW] > 0)
     assert "first was silent" in halted.ended_reason
     assert gripping.position[BASE_JAW] > 0.015
-    assert halted.position[BASE_JAW] - halted.orders.goal[BASE_JAW] == pytest.approx(
-        0.002, abs=3e-4
-    )
+    assert bite(halted) == pytest.approx(0.002, abs=3e-4)
     assert 0.1 < halted.orders.effort_limit[BASE_JAW] <= 0.4 + 1e-6
 
 
@@ -158,9 +156,13 @@ def test_the_signal_is_counted_in_the_state(domain):
 
 def test_ctrl_c_in_mid_move_halts_and_exits_cleanly(domain):
     commander = Commander(domain)
+    commander.aim(BASE_JAW, 0.0)
+    commander.drive(lambda state: state.position[BASE_JAW] < 0.023 and bite(state) > 0.01)
+    commander.drive(lambda state: abs(state.velocity[BASE_JAW]) < 2e-4)
     commander.aim(BASE_LEFT, 0.0, speed=0.004)
     commander.drive(lambda state: state.velocity[BASE_LEFT] < -0.002)
     domain.hand_process.send_signal(signal.SIGINT)
     last = state_when(domain, lambda state: state.ended_lease == commander.lease)
     assert last.orders.goal[BASE_LEFT] == pytest.approx(last.position[BASE_LEFT], abs=0.001)
+    assert (last.torque_on, bite(last)) == (True, pytest.approx(0.002, abs=3e-4))
     assert domain.hand_process.wait(30) == 0

@@ -3,9 +3,7 @@
 This process is the perception. The tests follow on from one another.
 """
 
-import json
 import math
-import sys
 from itertools import pairwise
 
 import mock_cell
@@ -16,9 +14,10 @@ from cartesian_hand import srv
 from emulated import start_driver
 from geometry_msgs.msg import PoseStamped
 from mock_cell import LATCHED, parts, transform
+from nav2_msgs.action import NavigateToPose
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from ros_domain import Domain
+from ros_domain import Domain, flow
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -80,11 +79,6 @@ class Leaping:
 """
 
 
-def flow(*actions, goals=()):
-    named = [{"name": f"step{index}"} | action for index, action in enumerate(actions)]
-    return json.dumps({"task": {"name": "test", "actions": named, "goals": goals}})
-
-
 def go(stereotype, *position, rotation=None, **parameters):
     pose = {"position": position} | ({"rotation": rotation} if rotation else {})
     return {"stereotype": stereotype, "extra_parameters": {"pose": pose, **parameters}}
@@ -104,11 +98,15 @@ def stack(tmp_path_factory):
 @pytest.fixture(scope="module")
 def robot(stack):
     for part in ("arm", "base"):
-        stack.spawn(part, [sys.executable, mock_cell.__file__, part])
-    stack.targets = stack.listen(PoseStamped, "target_frame")
-    stack.trips = stack.listen(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED)
-    stack.until(lambda: not stack.run(flow=flow(go("navigate", 0, 0, 0), home())).refused)
+        stack.fork(part, [mock_cell.__file__, part])
+    go_home(stack)
     return stack
+
+
+def go_home(ros):
+    ros.targets = ros.listen(PoseStamped, "target_frame")
+    ros.trips = ros.listen(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED)
+    ros.until(lambda: not ros.run(flow=flow(go("navigate", 0, 0, 0), home())).refused)
 
 
 @pytest.fixture
@@ -177,6 +175,18 @@ def test_an_absent_arm_or_nav2_is_named_before_the_hand_is_claimed(stack):
     listener = stack.listen(PoseStamped, "target_frame")
     assert "TF has no frame 'tool0'" in stack.run(flow=flow(home())).reason
     stack.stop_listening(listener)
+    assert not stack.state().ended_lease
+
+
+def test_what_a_real_hand_cannot_check_or_undo_is_refused_before_it_is_claimed(stack):
+    grasp, touched = {"stereotype": "base_grasp"}, {"stereotype": "contacts_alive"}
+    for text, reason in [
+        (flow(grasp, goals=[touched | {"object_name": "bottle"}]), "no contacts that can be"),
+        (flow(grasp, retry_config={"rules": [{"rollback_state": True}]}), "cannot roll back"),
+    ]:
+        result = stack.run(flow=text)
+        assert result.refused
+        assert reason in result.reason
     assert not stack.state().ended_lease
 
 
@@ -321,6 +331,19 @@ def test_nav2s_failure_is_the_actions_and_can_be_retried(cell):
     assert result.actions[-1].retry.attempt == 1
     misbehave(cell, "base", "refusing")
     assert "NAV_FAIL: Nav2 rejected the goal" in cell.run(flow=flow(retried)).reason
+
+
+def test_the_hands_node_cancels_a_killed_executors_nav2_goal_and_nobody_elses(cell):
+    driving(cell)
+    (killed := cell.processes["task_executor"]).kill()
+    cell.until(lambda: last_trip(cell) == GoalStatus.STATUS_CANCELED)
+    cell.fork("task_executor", killed.words)
+    goal = NavigateToPose.Goal()  # back to the origin
+    goal.pose.header.frame_id = "map"
+    ending = cell.wait(cell.goal(NavigateToPose, "navigate_to_pose", goal).ending)
+    assert ending.status == GoalStatus.STATUS_SUCCEEDED
+    cell.connect()
+    go_home(cell)
 
 
 def test_an_executor_that_shuts_down_cancels_the_nav2_goal(cell):

@@ -1,17 +1,16 @@
 """The sim node stands in for a cell's arm, Nav2 and perception, and flows run unchanged."""
 
-from pathlib import Path
-
 import pytest
 from action_msgs.msg import GoalStatus
 from cartesian_hand.msg import WorldState
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import NavigateToPose
 from ros_domain import Domain
+from test_manual import example
 
 from cartesian_hand_ros import backends
 
-DOCS = Path(__file__).parents[1] / "docs" / "arms.md"
+CELL = example("arms.md", "version")
 FETCH = """
 scene: tabletop
 task:
@@ -36,11 +35,8 @@ task:
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     with Domain(tmp_path_factory.mktemp("home")) as ros:
-        cell, manuals = (
-            ros.home / "cell.yaml",
-            DOCS.read_text().split("```")[1].removeprefix("yaml"),
-        )
-        cell.write_text(manuals + "allow_simulated_hand: true\nmax_age: 3\ntimeout: 60\n")
+        cell = ros.home / "cell.yaml"
+        cell.write_text(CELL + "allow_simulated_hand: true\nmax_age: 3\ntimeout: 60\n")
         ros.start(speed=0, scene="tabletop", cell=cell, serve_cell=cell)
         yield ros
 
@@ -62,6 +58,14 @@ def test_a_move_after_a_reset_starts_from_the_new_pose(stack):
         result = stack.run(flow=f"task: {{name: t, actions: [{move}]}}", scene="tabletop")
         assert result.reason == ""
         assert result.seconds >= 1  # 0.1 m at 0.1 m/s
+
+
+def test_a_simulated_hand_commands_no_arm_unless_the_cell_allows_it(ros, write):
+    ros.start("sim", "task_executor", scene="tabletop", cell=write("cell.yaml", CELL))
+    targets = ros.listen(PoseStamped, "target_frame")
+    result = ros.run(flow=FETCH)
+    assert (result.refused, targets) == (True, [])
+    assert "the hand is simulated (mujoco), but its cell is real" in result.reason
 
 
 def test_any_nav2_client_can_drive_the_base_and_cancel(stack):
