@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .config import JAWS, N_DOF
 from .errors import HandError
-from .hand import Hand, HandState, Reading
+from .hand import Hand, HandState, Reading, at_rest
 from .policy import Action, Speedometer
 
 GRIP_BITE_MM = 2.0  # past contact: enough to hold, at a quarter of the current of a full stall
@@ -137,8 +137,7 @@ class Guard:
     def set_datum(self, lease: Lease, stops_mm: Tensor) -> None:
         """Count from the [N, J] positions where the joints met their stops.
 
-        A jammed joint passes for one on its stop, so without `keep_datum` the trust ends with
-        the lease.
+        Without `keep_datum`, the trust ends with the lease.
         """
         self._admit(lease)
         if stops_mm.shape != self._furthest_mm.shape or not stops_mm.isfinite().all():
@@ -224,7 +223,5 @@ class Guard:
         return self.state
 
     def _at_rest(self, reading: Reading) -> Action:
-        position, config = reading.position_mm, self.hand.config
-        speed = torch.full_like(position, config.top_speed_mm_s)
-        effort = config.effort_floor(position.device).expand_as(position)
-        return Action(position, speed, effort, reading.wrist, reading.base)
+        orders = at_rest(reading.position_mm, self.hand.config)
+        return replace(orders, wrist=reading.wrist, base=reading.base)

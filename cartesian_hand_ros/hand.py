@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import torch
 from torch import Tensor
 
 from .config import HandConfig
@@ -43,6 +44,13 @@ class HandState:
     orders: Action
 
 
+def at_rest(position_mm: Tensor, config: HandConfig) -> Action:
+    """Orders to stay at the [N, J] positions, with the least effort that moves each joint."""
+    speed = torch.full_like(position_mm, config.top_speed_mm_s)
+    effort = config.effort_floor(position_mm.device).expand_as(position_mm)
+    return Action(position_mm, speed, effort)
+
+
 class Hand(Protocol):
     """Only the guard talks to one. Each control tick it calls `apply`, then `read`."""
 
@@ -58,7 +66,10 @@ class Hand(Protocol):
     def set_torque(self, on: bool) -> None: ...
 
     def set_datum(self, stops_mm: Tensor) -> None:
-        """From now on, count from the [N, J] positions where the joints met their stops."""
+        """From now on, count from the [N, J] positions where the joints met their stops.
+
+        A real hand refuses any that could be a jam.
+        """
 
     def settle_datum(self, proved: bool) -> None:
         """A real hand saves a datum that has been `proved`, and trusts any other no longer."""

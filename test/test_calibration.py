@@ -17,6 +17,7 @@ from cartesian_hand_ros.config import (
     HAND_3,
     LONGEST_RAIL_MM,
     calibration_path,
+    load_calibration,
     load_offsets,
     save_offsets,
 )
@@ -32,6 +33,8 @@ def test_version_1_is_read_and_written():
     sample = SAMPLES / "zero_offsets-v1.json"
     offsets = load_offsets("bench", 7, sample)
     assert offsets == [4100, -300, 5200, 5900, 4480, 2000, 6700]
+    assert not load_calibration("bench", path=sample).doubt
+    assert load_calibration("refitted", path=sample) == (SEVEN, "servo 4 was changed since")
     save_offsets("bench", offsets)
     ours, theirs = (json.loads(path.read_text())["bench"] for path in (calibration_path(), sample))
     assert ours | {"timestamp": ""} == theirs | {"timestamp": ""}
@@ -57,7 +60,7 @@ def test_a_newer_version_is_refused_and_kept(write):
     text = '{"emulated": {"version": 2, "stops": {}}}'
     path = write("zero_offsets.json", text)
     for attempt in (lambda: load_offsets("emulated"), lambda: save_offsets("emulated", SEVEN)):
-        with pytest.raises(HandError, match="version 2 for emulated, but this release reads only"):
+        with pytest.raises(HandError, match="version 2 for emulated, which needs a newer release"):
             attempt()
     assert path.read_text() == text
 
@@ -102,6 +105,7 @@ def test_emulated_servos_never_pass_for_a_real_hands():
         "[]",
         '{"emulated": [1, 2, 3]}',
         '{"emulated": null}',
+        '{"emulated": {"version": "1", "offsets": [1, 2, 3, 4, 5, 6, 7]}}',
         '{"emulated": [1, 2, 3, 4, 5, 6, NaN]}',
         '{"emulated": [1, 2, 3, 4, 5, 6, true]}',
         '{"emulated": [1, 2, 3, 4, 5, 6, 7], "emulated": [1, 2, 3, 4, 5, 6, 8]}',

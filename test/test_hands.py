@@ -37,6 +37,14 @@ def test_version_1_is_read(home):
     assert get_hand("hand_2") == HAND_2.variant(control_hz=100)
 
 
+def test_either_suffix_is_read_but_not_both(write):
+    write("hands.yml", "hands: {bench: {acc: 50}}")
+    assert get_hand("bench").per_joint("acc") == [50] * 7
+    write("hands.yaml", "")
+    with pytest.raises(HandError, match="keep one"):
+        get_hand()
+
+
 def test_an_unknown_hand_is_refused_with_the_near_ones(write):
     write("hands.yaml", "hands: {bench: }")
     with pytest.raises(HandError, match="did you mean bench"):
@@ -49,6 +57,9 @@ def test_an_unknown_hand_is_refused_with_the_near_ones(write):
         ("travel_mm: 55", "55 mm would run base_jaw off its 52 mm rail"),
         ("travel_mm: 0.05", "greater than or equal to 5"),
         ("travel_mm: [50, 55]", "one number or 7, got 2"),
+        ("travel_mm: 50, 55, 55, 50, 50, 55, 55", "within .brackets"),
+        ("travel_mm: {base_jaw: 40}", "7 in joint order"),
+        ("gear_pitch_diameter_mm: 8", "greater than or equal to 12"),
         ("torque_min_to_move: 0.25", "integer"),
         ("torque_min_to_move: 1200", "1000"),
         ("acc: 300", "254"),
@@ -66,7 +77,7 @@ def test_a_bad_setting_is_refused_by_line(write, line, why):
 
 def test_a_later_version_is_refused(write):
     write("hands.yaml", "version: 2")
-    with pytest.raises(HandError, match="version"):
+    with pytest.raises(HandError, match="needs a newer release"):
         get_hand()
 
 

@@ -180,6 +180,15 @@ def test_missed_ticks_count_towards_a_deadline():
     assert state.done.item()
 
 
+def test_only_the_envs_in_which_a_move_runs_need_sound_numbers():
+    goal, runs = torch.tensor([30, math.nan]), torch.tensor([True, False])
+    hand = rails(2)
+    drive(program({Z: Move(goal, 500, when=runs, speed_mm_s=torch.tensor([0, 500]))}), hand)
+    assert hand.position[:, Z].tolist() == pytest.approx([30, 20], abs=1)
+    with pytest.raises(TaskError, match="goal must be finite"):
+        drive(program({Z: fast(goal)}), rails(2))
+
+
 def test_a_policy_passes_through():
     class Still:
         def initial_state(self, observation): ...

@@ -23,6 +23,8 @@ DEFAULT_HAND = HAND_3.name
 
 
 def _seven(value: Any) -> Any:
+    if isinstance(value, dict) or (isinstance(value, str) and value.count(",") > 1):
+        raise ValueError(f"expected one number, or {N_DOF} in joint order within [brackets]")
     if not isinstance(value, list):
         return [value] * N_DOF
     if len(value) != N_DOF:
@@ -46,9 +48,10 @@ class _Entry(files.Strict):
     speed: Annotated[tuple[Speed, ...], BeforeValidator(_seven)] | None = None
     acc: Annotated[tuple[Acceleration, ...], BeforeValidator(_seven)] | None = None
     control_hz: Annotated[files.Number, Field(ge=10, le=1000)] | None = None
-    gear_pitch_diameter_mm: Annotated[files.Number, Field(ge=8, le=32)] | None = None
+    # The pinion's radius, given for its diameter, would double every move.
+    gear_pitch_diameter_mm: Annotated[files.Number, Field(ge=12, le=32)] | None = None
     counts_per_rev: Literal[4096] | None = None
-    counts_per_mm: Annotated[files.Number, Field(ge=40, le=160)] | None = None
+    counts_per_mm: Annotated[files.Number, Field(ge=40, le=110)] | None = None
     speed_unit_counts_s: Annotated[files.Number, Field(ge=0.5, le=200)] | None = None
     swap_fingers: bool | None = None
     check_multi_turn: bool | None = None

@@ -52,10 +52,12 @@ def load_calibration(
     if name not in entries:
         return None
     entry = entries[name] if isinstance(entries[name], dict) else {"offsets": entries[name]}
-    if (version := entry.get("version", VERSION)) != VERSION:
+    if not _is_count(version := entry.get("version", VERSION)) or version < 1:
+        raise _damaged(path, f"{name} has {version!r} for the number of its version")
+    if version > VERSION:
         raise HandError(
-            f"{path} has version {version!r} for {name}, but this release reads only {VERSION}; "
-            "upgrade, or move it away and run zero"
+            f"{path} has version {version} for {name}, which needs a newer release of "
+            f"cartesian-hand; this one reads version {VERSION}"
         )
     offsets = entry.get("offsets")
     if not isinstance(offsets, list) or len(offsets) != n_dof or not all(map(_is_count, offsets)):

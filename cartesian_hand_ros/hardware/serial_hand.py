@@ -11,7 +11,7 @@ from torch import Tensor
 from ..config import FULL_TORQUE, JAWS, HandConfig
 from ..errors import HandError
 from ..guard import GRIP_BITE_MM, halted
-from ..hand import Reading
+from ..hand import Reading, at_rest
 from ..policy import Action
 from . import registers as reg
 from .bench import switch_off
@@ -48,7 +48,7 @@ class SerialHand:
         self._powered = True
         self._fault = ""
         self._ticks_to_retry = 0
-        self._orders = self._all_at_rest()
+        self._orders = self._at_rest()
         self._take_over()
         self._report(following=False)
 
@@ -69,7 +69,7 @@ class SerialHand:
 
     def set_torque(self, on: bool) -> None:
         self._powered = on
-        self._orders = self._all_at_rest()
+        self._orders = self._at_rest()
         try:
             if on:
                 self._take_over()
@@ -171,7 +171,7 @@ class SerialHand:
         """Returns the orders that the servo is to go on from."""
         before, bite_mm, restarted = servo.counts, servo.position_mm - last[0], servo.restarted
         servo.adopt(memory, self._datum.trusted_stop(servo))
-        goal_mm, speed, effort = self._at_rest(servo)
+        goal_mm, speed, effort = _rows(self._at_rest())[servo.dof]
         if servo.torque_on and not restarted and not servo.alarms & LATCHED:
             effort = min(memory.get(reg.GOAL_TORQUE) / FULL_TORQUE, 1.0)
             return servo.to_mm(memory.get(reg.GOAL)), speed, effort
@@ -197,12 +197,8 @@ class SerialHand:
         if servo := self._link.unsteady():
             raise HandError(self._complaint() or f"{servo} answers erratically; check its cable")
 
-    def _at_rest(self, servo: Servo) -> Row:
-        floor = self.config.per_joint("torque_min_to_move")[servo.dof] / FULL_TORQUE
-        return servo.position_mm, self.config.top_speed_mm_s, floor
-
-    def _all_at_rest(self) -> Action:
-        return _action([self._at_rest(servo) for servo in self.servos])
+    def _at_rest(self) -> Action:
+        return at_rest(self._position_mm(), self.config)
 
     def _position_mm(self) -> Tensor:
         return torch.tensor([[servo.position_mm for servo in self.servos]], dtype=torch.float32)
@@ -210,7 +206,7 @@ class SerialHand:
     def _report(self, following: bool) -> None:
         """Unless it is `following` the orders applied, the hand says which ones it keeps to."""
         if not self._powered:
-            self._orders = self._all_at_rest()
+            self._orders = self._at_rest()
         self._reading = Reading(
             self._position_mm(),
             zeroed=all(servo.trusted and not servo.restarted for servo in self.servos),

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from ..config import HandConfig
+from ..hand import at_rest
 from ..policy import Action, Observation
 from ..primitives.watch import Watch
 from .moves import STOPS, Outcome
@@ -29,11 +30,7 @@ class Execution:
         position = observation.position_mm
         device = position.device
         self._hand = hand
-        self.orders = observation.orders or Action(
-            position,
-            torch.full_like(position, hand.top_speed_mm_s),
-            hand.effort_floor(device).expand_as(position),
-        )
+        self.orders = observation.orders or at_rest(position, hand)
         self.end_mm = position  # where each env was when it finished the program
         self._envs = torch.arange(len(position), device=device)
         self._elapsed_ticks = observation.elapsed_ticks

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ..config import FULL_TORQUE, N_DOF, HandConfig
 from ..errors import HandError, TaskError
+from ..hand import at_rest
 from ..plugins import explain
 from ..policy import Action, Observation, Policy, PolicyRunner, Report
 from .execution import Execution
@@ -196,8 +197,8 @@ class TaskRunner:
         """The [N, J] goal (mm), torque (0-1000) and speed (mm/s), or None once the task is over."""
         if self._runner.state is None:
             here = position_mm.to(torch.float32, copy=True)
-            speed = torch.full_like(here, self._policy.hand.top_speed_mm_s)
-            orders = Action(here, speed, self._hold.to(here).expand_as(here) / FULL_TORQUE)
+            hold = self._hold.to(here).expand_as(here) / FULL_TORQUE
+            orders = replace(at_rest(here, self._policy.hand), effort_limit=hold)
             still = torch.zeros_like(here)
             start = Observation(here, still, still.bool(), still[:, 0].long(), orders)
             self._runner.state = self._policy.initial_state(start)
