@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_hand import Rails, drive, observe, rails
 
-from cartesian_hand_ros import primitives
+from cartesian_hand_ros import arrays, primitives
 from cartesian_hand_ros.config import (
     AUX_FINGERS,
     AUX_JAW,
@@ -285,3 +286,14 @@ def test_each_env_of_a_batch_does_what_it_does_alone(steps, seed):
             assert mine[0].equal(theirs[env])
         for (mine, _), (theirs, _) in zip(hand.log, batch.log, strict=False):
             assert mine[0].equal(theirs[env])
+
+
+@settings(max_examples=5)
+@given(st.lists(st.dictionaries(st.integers(0, 2), moves, min_size=1), min_size=2, max_size=3))
+def test_the_path_that_a_gpu_takes_gives_the_same_record(steps):
+    on_numpy, on_torch = program(*steps), program(*steps)
+    reports = drive(on_numpy, rails(2, stops_mm=12))
+    with patch.dict(arrays.BY_DEVICE, clear=True):
+        assert drive(on_torch, rails(2, stops_mm=12)) == reports
+    for mine, theirs in zip(on_numpy.record, on_torch.record, strict=True):
+        assert mine.allclose(theirs)

@@ -70,7 +70,7 @@ class ProgramPolicy:
     def report(self, state: ProgramState, env: int = 0) -> Report:
         row, progress = "", 1.0
         if state.programs_run or state.result is None:
-            steps, counter = state.execution.motions.steps, int(state.execution.counter[env])
+            steps, counter = state.execution.motions.steps, state.execution.steps_done(env)
             index = min(counter, len(steps) - 1)
             row, progress = steps[index].label or f"step {index + 1}", counter / len(steps)
         if (result := state.result) is None:
