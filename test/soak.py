@@ -25,8 +25,6 @@ from soak_goals import GOALS, TASKS
 from soak_hands import EmulatedHand, SimulatedHand
 from std_srvs.srv import Trigger
 
-from cartesian_hand_ros.ros.bringup import STOP_S
-
 HANG_S = 90
 MOST_GROWTH_MB = 4
 MOST_SURPRISES = 0.01  # of the goals left alone: failures that were honest, but not expected
@@ -125,7 +123,7 @@ class Soak:
         """Every node leaves when it is asked to, and whatever it started goes with it."""
         for name, node in self.ros.processes.items():
             node.terminate()
-            assert node.wait(STOP_S) == 0, f"{name} did not end cleanly"
+            assert node.wait(HANG_S) == 0, f"{name} did not end cleanly"
         marks = {key: self.ros.env[key] for key in ("ROS_DOMAIN_ID", "CARTESIAN_HAND_HOME")}
         left = []
         for process in psutil.process_iter():

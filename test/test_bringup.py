@@ -5,6 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from ros_domain import PATIENCE_S, bite, flow
 from sensor_msgs.msg import JointState
@@ -127,3 +128,10 @@ def test_the_launch_file_starts_the_same_stack(ros):
     finally:
         launch.send_signal(signal.SIGINT)
     assert launch.wait(30) == 0
+
+
+def test_the_nodes_end_with_an_up_that_is_killed_outright(ros):
+    up = ros.cli("up")
+    ros.until(lambda: len(psutil.Process(up.pid).children()) == 3)
+    up.kill()
+    up.communicate(timeout=PATIENCE_S)  # returns only when every node has let go of the pipe

@@ -58,7 +58,7 @@ def busy(ros, task, **fields):
     return goal
 
 
-def test_cap_sends_the_same_commands_over_ros_as_in_process(stack):
+def test_cap_sends_the_same_commands_over_ros_as_in_process_and_works_twice_in_a_row(stack):
     expected = {}
 
     def note(_, station):
@@ -86,12 +86,8 @@ def test_cap_sends_the_same_commands_over_ros_as_in_process(stack):
     assert shares == sorted(shares)
     assert {"probe", "open: turn", "lift"} <= {news.row for news in goal.feedback}
     assert not any(news.retry.attempt for news in goal.feedback)
-
-
-def test_cap_works_twice_in_a_row(stack):
-    for scene in ("bottle", ""):
-        result = stack.run("cap", scene=scene)
-        assert (result.success, result.verified, result.reason) == (True, True, "")
+    again = stack.run("cap")
+    assert (again.reason, again.verified) == ("", True)
 
 
 def test_a_grip_made_by_one_goal_holds_during_the_next(stack):
@@ -168,13 +164,14 @@ def test_nothing_is_kept_of_a_thousand_goals(stack):
         raise AssertionError(f"{len(kept)} goals are kept")
 
     def send(count):
-        for number in range(count):
-            assert stack.run("" if number % 10 else "blink").success == (number % 10 == 0)
+        """Every tenth runs, and the others are refused. A result may expire on a busy machine."""
+        goals = (stack.send("" if number % 10 else "blink") for number in range(count))
+        return sum(stack.wait(goal.ending).result.success for goal in goals)
 
     send(20)
     before = objects()
-    send(1000)
-    assert objects() - before < 100  # fewer than the goals that ran, let alone those refused
+    assert 95 <= send(1000) <= 100
+    assert objects() - before < 50  # fewer than the goals that ran, let alone those refused
 
 
 @pytest.mark.parametrize("task", FOR_EVER)

@@ -333,9 +333,14 @@ def test_nav2s_failure_is_the_actions_and_can_be_retried(cell):
     assert "NAV_FAIL: Nav2 rejected the goal" in cell.run(flow=flow(retried)).reason
 
 
-def test_the_hands_node_cancels_a_killed_executors_nav2_goal_and_nobody_elses(cell):
+@pytest.mark.parametrize("restarted", [False, True])
+def test_the_hands_node_cancels_a_killed_executors_nav2_goal_and_nobody_elses(cell, restarted):
     driving(cell)
     (killed := cell.processes["task_executor"]).kill()
+    if restarted:
+        (driver := cell.processes["driver"]).kill()
+        driver.wait()
+        cell.fork("driver", driver.words)
     cell.until(lambda: last_trip(cell) == GoalStatus.STATUS_CANCELED)
     cell.fork("task_executor", killed.words)
     goal = NavigateToPose.Goal()  # back to the origin

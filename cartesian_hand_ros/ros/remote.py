@@ -18,6 +18,7 @@ from ..flow.plan import Plan, Rig
 from ..flow.snapshot import Snapshot
 from ..goals import Goal, Verdict
 from ..hand import HandState
+from ..plugins import one_look
 from ..policy import Action
 from ..scene import Scene
 from ..world import WorldState
@@ -78,12 +79,10 @@ class RemoteHand:
         await self._waiter.find(srv.Describe, "hand/describe", self._discovery_s, interrupt)
         answer = await self._waiter.ask(srv.Describe, "hand/describe", interrupt, scene=scene)
         self._real = answer.backend == "serial"
-        return Rig(
-            answer.backend,
-            HandConfig(**json.loads(answer.config)),
-            state_from_message(answer.state),
-            Scene.model_validate_json(answer.scene) if answer.scene else None,
-        )
+        with one_look():  # or each of the scene's goals would list the stereotypes' folders
+            found = Scene.model_validate_json(answer.scene) if answer.scene else None
+        config = HandConfig(**json.loads(answer.config))
+        return Rig(answer.backend, config, state_from_message(answer.state), found)
 
     def in_cell(self, rig: Rig) -> Rig:
         return rig.in_cell(self._world.perceiver.cell) if self._world.perceiver else rig
