@@ -121,5 +121,15 @@ def test_what_colcon_installs_serves_run_task_without_its_sources(ros, tmp_path)
         entries = [entry for entry in env[name].split(":") if entry != str(ROOT)]
         env[name] = ":".join(entries).replace(str(workspace), str(tmp_path))
     demo = [install / "bin/cartesian-hand", "demo", "--speed", "0", "--json"]
-    result = json.loads(subprocess.check_output(demo, cwd=tmp_path, env=env))
-    assert (result["success"], result["verified"]) == (True, True)
+    done = subprocess.run(demo, cwd=tmp_path, env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["verified"]
+    assert "cap: open: turn" in done.stderr
+
+
+def test_what_the_ros2_tool_imports_needs_nothing_from_pip():
+    # The tool runs on ROS's own Python, whichever virtual environment is active.
+    absent = ["matplotlib", "mujoco", "pydantic", "scipy", "torch", "tyro", "viser", "websockets"]
+    modules = ", ".join(f"{LIBRARY}.{name}" for name in ("cli", "ros.bringup", "ros.stock"))
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import {modules}"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -16,8 +16,8 @@ from ament_index_python import get_package_share_path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from portable.environment import DISCOVERY, Environment
-from portable.steps import LOCK, SetupError, Step, plan, requirements, set_up
+from portable.environment import DISCOVERY, LOWEST, Environment
+from portable.steps import LOCK, SetupError, Step, pinned, plan, requirements, set_up
 
 ROOT = Path(__file__).resolve().parents[1]
 RUN = ROOT / "run"
@@ -239,6 +239,15 @@ def test_nesting_changes_nothing(checkout):
 def test_discovery_stays_on_loopback_unless_chosen(checkout, tmp_path, packages, given, used):
     variables = sourced(tmp_path / "ros", *packages) | {DISCOVERY: given}
     assert Environment(checkout, variables).variables()[DISCOVERY] == used
+
+
+def test_lowest_holds_each_library_to_its_bound_in_an_environment_of_its_own(checkout):
+    usual, lowest = Environment(checkout, {}), Environment(checkout, {LOWEST: "1"})
+    assert Environment(checkout, lowest.variables()).folder == lowest.folder != usual.folder
+    pins = pinned(lowest)
+    assert "numpy==1.26" in pins
+    assert not [pin for pin in pins if ">=" in pin]
+    assert set(pins) >= {pin for pin in pinned(usual) if pin.startswith("ros-")}
 
 
 def test_lock_covers_pyproject_and_what_is_installed():
