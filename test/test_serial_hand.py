@@ -145,10 +145,10 @@ def test_torque_off_moved_by_hand_and_on_again_moves_nothing(wakes):
     bench.guard.set_torque(False)
     bench.tick(0.2)
     assert not any(bench.emulator.status()["torque"])
-    bench.inject("push 101 5", "push 104 20")
+    bench.inject("push 100 48", "push 101 5", "push 104 20")
     bench.wait(1.5)
     moved = bench.truth
-    assert (moved[BASE_LEFT], moved[AUX_JAW]) == pytest.approx((5, 20), abs=0.1)
+    assert (*moved[:2], moved[AUX_JAW]) == pytest.approx((48, 5, 20), abs=0.1)
     bench.guard.set_torque(True)
     assert not bench.tick(1)
     assert all(bench.emulator.status()["torque"])
