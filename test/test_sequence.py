@@ -294,6 +294,7 @@ def test_each_env_of_a_mixed_batch_does_exactly_what_it_does_alone(envs):
 
 
 def test_on_torch_as_on_a_gpu_cap_gives_the_same_commands(monkeypatch):
+    """There, no tick skips any of its work."""
     on_numpy = play(tasks.make("cap", SIM_HAND, START))
     monkeypatch.delitem(BY_DEVICE, "cpu")
     on_torch = play(tasks.make("cap", SIM_HAND, START))

@@ -13,6 +13,7 @@ from .evaluation import Evaluation, wilson
 
 BINS = 6
 MOST_PLOTTED = 20_000  # episodes
+MOST_PLOTS = 24  # of quantities
 MOST_REPLAYS = 20  # of each cause
 BLUE, RED = "#2563eb", "#dc2626"
 STYLE = """
@@ -36,7 +37,9 @@ def html_report(evaluation: Evaluation) -> str:
     plain = {k: v for k, v in evaluation.overrides.items() if not isinstance(v, Tensor)}
     settings = ", ".join(f"{name}={value}" for name, value in plain.items())
     unverified = "No goals judge it, so success means only that it ran to its end."
-    notes = [facts, settings, "" if evaluation.verified else unverified]
+    signal = evaluation.signal_after
+    waits = "" if signal is None else f"Each wait for the signal got it after {signal:g} s."
+    notes = [facts, settings, waits, "" if evaluation.verified else unverified]
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -52,7 +55,8 @@ def html_report(evaluation: Evaluation) -> str:
 <h2>Cycle time</h2>
 {_cycle_times(evaluation)}
 <h2>Success against each randomised quantity</h2>
-<p class="note">The strongest trend comes first. Bars are 95 % intervals; scenes use SI units.</p>
+<p class="note">The strongest trend comes first, and at most {MOST_PLOTS} are shown.
+Bars are 95 % intervals; scenes use SI units.</p>
 <div class="plots">{_quantities(evaluation) or "<p>The scene has no ranges.</p>"}</div>
 </html>
 """
@@ -98,7 +102,7 @@ def _quantities(evaluation: Evaluation) -> str:
         values = columns[name]
         return abs(np.mean((values - values.mean()) * success)) / (values.std() or 1)
 
-    names = sorted(columns, key=lambda name: -round(trend(name), 9))
+    names = sorted(columns, key=lambda name: -round(trend(name), 9))[:MOST_PLOTS]
     return "\n".join(_success_against(name, columns[name], success) for name in names)
 
 

@@ -15,10 +15,16 @@ from .assembly import Assembly, Event, Instruction
 from .rows import Row, write_rows
 from .table import ORDERS, Fetched, Table
 from .values import Term
-from .watch import Watch, WatchState
+from .watch import Sighting, Watch, WatchState
 
 SHORT_OF_GOAL_MM = 3.0  # a loaded finger stops up to 2.7 mm short with nothing in its way
 ORDER_COLUMNS = [slice(start, start + N_DOF) for start in range(0, len(ORDERS), N_DOF)]
+
+
+class _LastTick(NamedTuple):
+    fetched: Fetched
+    flags: Array  # [4 N, J] all that it saw
+    action: Action
 
 
 class SequenceState(NamedTuple):
@@ -33,7 +39,7 @@ class SequenceState(NamedTuple):
     met: Array  # [N, J] joints that have done what the instruction asks
     faults: Array  # [N, J] the events that failed the env
     position_mm: Array  # [N, J] where it was at the time
-    fetched: Fetched | None = None  # the present instruction, as last looked up
+    last: _LastTick | None = None
 
 
 class Sequence:
@@ -124,17 +130,18 @@ class Sequence:
         )
 
     def step(self, observation: Observation, state: SequenceState) -> tuple[Action, SequenceState]:
-        xp, from_tensor, to_tensor, _, may_have = self._arrays
+        """On a CPU, a tick that enters no instruction and sees nothing new skips most of this."""
+        xp, from_tensor, to_tensor, known_equal, may_have = self._arrays
         position = from_tensor(observation.position_mm.float())
-        contact = from_tensor(observation.contact)
         entering, elapsed = state.entering, from_tensor(observation.elapsed_ticks)[:, None]
-        now, registers, met, counter = state.fetched, state.registers, state.met, state.counter
-        if fetched_afresh := may_have(entering):
+        registers, met, counter = state.registers, state.met, state.counter
+        if last := None if may_have(entering) else state.last:
+            now = last.fetched
+        else:
             now = self.table.fetch(counter[:, 0], position, registers)
             registers = xp.where(entering & now.written_on_entry, now.on_entry, registers)
             met = xp.where(entering, now.unwatched, met)
-        assert now
-        goal, speed, effort = (registers[:, part] for part in ORDER_COLUMNS)
+        goal, speed, effort = [registers[:, part] for part in ORDER_COLUMNS]
 
         # A real hand does not wait, so more than one tick may have passed.
         ticks = elapsed - state.elapsed_ticks
@@ -149,23 +156,19 @@ class Sequence:
             now.seconds,
             now.from_rest,
         )
-        blocked, any_contact = seen.stalled, contact
-        if may_have(blocked):
-            blocked = blocked & (effort >= self._floor) & (now.may_block != 0)
-        if may_have(contact):
-            any_contact = contact | contact.any(1)[:, None]
-        invalid = xp.isnan(watch.deadline)
-        late = seen.late & ~invalid
-        flags = [seen.arrived, seen.stalled, blocked, late, contact, any_contact, invalid]
-        events = (xp.concatenate(flags).reshape(len(flags), -1, N_DOF) * self._bits).sum(0)
+        contact = from_tensor(observation.contact)
+        flags = xp.concatenate([seen.arrived, seen.stalled, seen.late, contact])
+        if last and known_equal(flags, last.flags):
+            return last.action, state._replace(elapsed_ticks=elapsed, watch=watch)
+
+        events = self._events(seen, (effort >= self._floor) & (now.may_block != 0), contact, watch)
         met = met | (events & now.accept != 0)
         faults = xp.where(state.stuck, state.faults, (events & now.reject) * ~met)
         failed = faults.any(1)
         stuck = failed[:, None]
         advances = met.all(1)[:, None] & ~stuck
-
         if may_have(advances):
-            if not fetched_afresh:  # what it measures is where the joints are now
+            if last:  # what it measures is where the joints are now
                 now = self.table.fetch(counter[:, 0], position, registers)
             short = ((seen.distance_mm > SHORT_OF_GOAL_MM) & ~now.unwatched).any(1)[:, None]
             on_exit = xp.where(short & now.zeroed_if_short, 0, now.on_exit)
@@ -173,7 +176,8 @@ class Sequence:
             target = xp.where(now.jump_if > 0, now.jump, now.following)
             counter = xp.where(advances, target, counter)
 
-        return Action(*[to_tensor(registers[:, part]) for part in ORDER_COLUMNS]), SequenceState(
+        action = Action(*[to_tensor(registers[:, part]) for part in ORDER_COLUMNS])
+        return action, SequenceState(
             to_tensor(failed | (counter[:, 0] == self._end)),
             to_tensor(failed),
             stuck,
@@ -185,8 +189,17 @@ class Sequence:
             met,
             faults,
             xp.where(state.stuck, state.position_mm, position),
-            now,
+            _LastTick(now, flags, action),
         )
+
+    def _events(self, seen: Sighting, can_block: Array, contact: Array, watch: WatchState) -> Array:
+        """[N, J], with a bit for each Event."""
+        xp = self._arrays.xp
+        blocked, any_contact = seen.stalled & can_block, contact | contact.any(1)[:, None]
+        invalid = xp.isnan(watch.deadline)
+        late = seen.late & ~invalid
+        flags = [seen.arrived, seen.stalled, blocked, late, contact, any_contact, invalid]
+        return (xp.concatenate(flags).reshape(len(flags), -1, N_DOF) * self._bits).sum(0)
 
     def report(self, state: SequenceState, env: int = 0) -> Report:
         index = int(state.counter[env, 0])

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from ..arrays import Array
+from ..errors import HandError
 from .stepper import Mask, Stepper
 from .warp_worlds import BREAKDOWNS, VARIABLE_FIELDS, Worlds
 
@@ -22,6 +23,7 @@ STATE = ("qpos", "qvel", "qacc_warmstart", "qfrc_applied", "eq_active")
 FRAMES = {"xmat": "xquat", "geom_xmat": "geom_xquat"}  # Warp keeps quaternions only
 POSES = ("xpos", "xquat", "geom_xpos", "geom_xquat")
 FEWEST_WORLDS = {"cpu": 8, "cuda": 1024}  # below which fewer would save less than a rebuild costs
+MOST_ROOM = 64  # for contacts, in times the usual
 
 
 class WarpStepper(Stepper):
@@ -106,7 +108,7 @@ class WarpStepper(Stepper):
         self, ids: Tensor, function: Callable[..., None], times: int = 1
     ) -> Worlds:
         """Runs it again with more room if one env's contacts have crowded out another's."""
-        while True:
+        while self._room <= MOST_ROOM:
             worlds = self._loaded(ids)
             worlds["overflow"].zero_()
             worlds.run(function, times)
@@ -114,6 +116,7 @@ class WarpStepper(Stepper):
                 return worlds
             self._room *= 2
             self._worlds.clear()
+        raise HandError("this scene has more contacts than Warp has room for; use mujoco")
 
     def _loaded(self, ids: Tensor) -> Worlds:
         """The worlds of these envs, in their present state."""
