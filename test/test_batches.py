@@ -1,6 +1,7 @@
 """`sim.run`, and the environment for training."""
 
 import math
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 from batch_kit import furnish
+from test_manual import example
 
 from cartesian_hand_ros import backends, sim, tasks
 from cartesian_hand_ros.config import BASE_JAW, SIM_HAND
@@ -128,10 +130,22 @@ def test_a_reset_env_starts_again_exactly_and_the_others_carry_on():
         env.reset(torch.tensor([0, 1, 2]))
 
 
+@pytest.mark.parametrize(
+    ("start", "printed"),
+    [
+        ("import torch", r"works: tensor\(\d+.*\nscissors failed: .*\n8 of 8 succeeded"),
+        ("from dataclasses", r"\d\d grasps"),
+    ],
+)
+def test_the_manuals_examples_run(capsys, start, printed):
+    exec(example("batches.md", start), {})
+    assert re.search(printed, capsys.readouterr().out)
+
+
 def test_the_example_learns_a_grip_and_runs_it_over_ros(ros):
-    example = Path(__file__).parents[1] / "examples" / "train_grip.py"
+    script = Path(__file__).parents[1] / "examples" / "train_grip.py"
     done = subprocess.run(
-        [sys.executable, example], env=ros.env, capture_output=True, text=True, check=False
+        [sys.executable, script], env=ros.env, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stdout + done.stderr
     met = [int(line.split()[2]) for line in done.stdout.splitlines() if "meet both" in line]

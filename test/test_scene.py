@@ -3,7 +3,9 @@ import sys
 
 import pytest
 import torch
+from test_manual import example
 
+from cartesian_hand_ros import backends
 from cartesian_hand_ros.config import SIM_HAND
 from cartesian_hand_ros.errors import HandError, UnknownNameError
 from cartesian_hand_ros.flow.task_action import TaskAction
@@ -50,6 +52,15 @@ def test_the_outline_survives_json_and_matches_the_simulation(name):
     for goals in copy.goals.values():
         assert not all(goal.check(sim.observe(state)).satisfied.all() for goal in goals)
         assert all(goal.check(copy.outline(state)).satisfied.shape == (2,) for goal in goals)
+
+
+def test_the_manuals_examples_work(write):
+    write("scenes/pump.yaml", example("scenes.md", "version"))
+    [result] = backends.run("base_grasp", scene="pump", seed=0)
+    assert (result.reason, result.verified) == ("", True)
+    scene = read_scene(write("screw.yaml", "version: 1\n" + example("scenes.md", "goals:")))
+    ways = [scene.goals_for("screwdriver", {"cw": cw})[0].direction for cw in (True, False)]
+    assert ways == ["in", "out"]
 
 
 def test_reading_a_scene_needs_no_mujoco():
