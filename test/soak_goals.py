@@ -15,7 +15,7 @@ TASKS = {
     "overreach": f"Hold(group={AUX_LEFT}, goal=500, seconds=1), Move(goal={{{AUX_LEFT}: 50}})",
     "touch_air": f"Move(goal={{{AUX_JAW}: 42}}), Probe(group={AUX_JAW}, goal=38)",
     "not_a_number": f"Move(goal={{{Z}: start_mm[:, {Z}]}}, measure={{'z': {Z}}}), "
-    f"Hold(group={Z}, goal=lambda m: (-m.z).sqrt())",
+    f"Hold(group={Z}, goal=lambda m: (-m.z - 1).sqrt())",
     "broken": "1 / 0",
 }
 

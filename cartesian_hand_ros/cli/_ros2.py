@@ -1,10 +1,11 @@
 """`ros2 hand`: the same commands, as an extension of the ros2 tool."""
 
+import os
 from argparse import REMAINDER, ArgumentParser, Namespace
+from typing import NoReturn
 
+from ament_index_python import get_package_prefix
 from ros2cli.command import CommandExtension
-
-from . import main
 
 
 class HandCommand(CommandExtension):
@@ -15,5 +16,7 @@ class HandCommand(CommandExtension):
         parser.prefix_chars = "\0"
         parser.add_argument("words", nargs=REMAINDER)
 
-    def main(self, *, parser: ArgumentParser, args: Namespace) -> int:
-        return main(args.words)
+    def main(self, *, parser: ArgumentParser, args: Namespace) -> NoReturn:
+        # ros2 runs on ROS's own Python, which lacks the libraries of the virtual environment.
+        program = f"{get_package_prefix('cartesian_hand')}/bin/cartesian-hand"
+        os.execv(program, [program, *args.words])

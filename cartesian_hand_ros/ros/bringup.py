@@ -119,7 +119,13 @@ def command(node: NodeSpec, remappings: Sequence[str] = ()) -> list[str]:
 @contextmanager
 def running(commands: Sequence[Sequence[str]]) -> Iterator[list[subprocess.Popen[bytes]]]:
     """The nodes as processes, which end with the block, or with this process if it is killed."""
-    prctl = ctypes.CDLL(None).prctl
+    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
+
+    def end_with_parent() -> None:
+        prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+        if os.getppid() != parent:  # it went just before
+            os._exit(1)
+
     processes: list[subprocess.Popen[bytes]] = []
     try:
         for words in commands:
@@ -128,7 +134,7 @@ def running(commands: Sequence[Sequence[str]]) -> Iterator[list[subprocess.Popen
                 words,
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,
-                preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM),  # noqa: PLW1509
+                preexec_fn=end_with_parent,  # noqa: PLW1509
             )
             processes.append(process)
         yield processes
