@@ -70,9 +70,8 @@ class Soak:
         settled = self.megabytes()
         while self.counts["goals"] < goals:
             self.one_goal(self._any_goal(), self._any_upset())
-        assert self.surprises.total() <= MOST_SURPRISES * self.counts["upset: nothing"], (
-            self.surprises
-        )
+        allowed = MOST_SURPRISES * self.counts["upset: nothing"]
+        assert self.surprises.total() <= allowed, self.surprises
         return self.check_memory(settled)
 
     def one_goal(self, name, upset="nothing"):

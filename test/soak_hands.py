@@ -15,13 +15,15 @@ class SimulatedHand(ExitStack):
     def __init__(self, ros):
         super().__init__()
         self.ros, self.arguments = ros, {"speed": 0}
+        self._lease, self._losses = 0, {}
 
     def renew(self):
         assert self.ros.call(srv.ResetSim, "sim/reset", scene="bottle").success
 
     def truth(self):
-        """Histories count from the last claim."""
         world = self.ros.next(msg.WorldState, "world/state")
+        if world.hand.ended_lease != self._lease:  # each claim starts the histories afresh
+            self._lease, self._losses = world.hand.ended_lease, {}
         objects = {
             thing.name: {"box": thing.box}
             | {each.name: _quantity(each) for each in (*thing.joints, *thing.signals)}
@@ -30,7 +32,9 @@ class SimulatedHand(ExitStack):
         joints = [objects[world.robot][name] for name in JOINTS]
         rails = zip(JOINTS, joints, MEASURED_RAIL_MM, strict=True)
         derailed = [name for name, joint, rail_mm in rails if 1000 * joint["high"] > rail_mm]
-        return Truth([1000 * joint["now"] for joint in joints], objects, derailed)
+        return Truth(
+            [1000 * joint["now"] for joint in joints], _news(objects, self._losses), derailed
+        )
 
 
 class EmulatedHand(ExitStack):
@@ -54,14 +58,20 @@ class EmulatedHand(ExitStack):
         self._losses = {}
 
     def truth(self):
-        """Losses count from the last look."""
         status = self.inject("status")
-        for name, quantities in status["objects"].items():
-            for key, quantity in quantities.items():
-                total = quantity.get("losses", 0)
-                quantity["losses"] = total - self._losses.get((name, key), 0)
-                self._losses[name, key] = total
-        return Truth(status["position_mm"], status["objects"], status["derailed"])
+        return Truth(
+            status["position_mm"], _news(status["objects"], self._losses), status["derailed"]
+        )
+
+
+def _news(objects, earlier):
+    """Count losses from the last look. `earlier` has the totals as of then, and is updated."""
+    for name, quantities in objects.items():
+        for key in quantities.keys() - {"box"}:
+            total = quantities[key].get("losses", 0)
+            quantities[key]["losses"] = total - earlier.get((name, key), 0)
+            earlier[name, key] = total
+    return objects
 
 
 def _quantity(message):
