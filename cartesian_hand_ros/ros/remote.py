@@ -115,12 +115,13 @@ class RemoteHand:
 
     async def release(self) -> str:
         """The hand's node halts it; if this is lost, silence does. Names what may still move."""
-        lease, self._command, self._request = self._command.lease, msg.HandCommand(), None
+        last, self._command, self._request = self._command, msg.HandCommand(), None
         if self._carrier:
             self._carrier.halt()
-        if lease and not self._lost:
+        if last.lease and not self._lost:
+            self._commands.publish(last)  # a repeat makes a racing simulation attend to requests
             with suppress(UnansweredError):
-                await self._waiter.call(srv.Claim, "hand/claim", never, 1.0, release=lease)
+                await self._waiter.call(srv.Claim, "hand/claim", never, 1.0, release=last.lease)
         return await self._carrier.stopped() if self._carrier else ""
 
     async def perform(
