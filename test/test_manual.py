@@ -1,10 +1,13 @@
 """The manual's examples run as they are written, and its links lead somewhere."""
 
+import json
 import re
-from functools import partial
+import shlex
+from functools import partial, wraps
 from pathlib import Path
 
 import pytest
+import tyro
 
 from cartesian_hand_ros import backends, cli, compose, studio
 from cartesian_hand_ros.config import get_hand
@@ -21,16 +24,40 @@ def example(page, start):
     return next(block for block in blocks if block.startswith(start))
 
 
-@pytest.mark.parametrize(("name", "verified"), [("pull_lid", False), ("cap_firm", True)])
-def test_the_example_tasks_succeed(write, name, verified):
-    write(f"tasks/{name}.py", example("tasks.md", f"# tasks/{name}.py"))
-    [result] = backends.run(name)
-    assert (result.reason, result.verified) == ("", verified)
+def commands(page):
+    lines = re.findall(r"(?m)^ {4,}cartesian-hand (.*)", page.read_text())
+    return [shlex.split(line, comments=True) for line in lines]
 
 
-def test_the_example_flow_succeeds(write):
-    [result] = backends.run(write("tidy_up.yaml", example("flows.md", "scene:")))
+def test_the_example_task_succeeds_by_the_pages_commands(write):
+    write("tasks/pull_lid.py", example("tasks.md", "# tasks/pull_lid.py"))
+    assert [cli.main(words) for words in commands(ROOT / "docs/tasks.md")] == [0, 0]
+
+
+def test_the_example_variant_is_judged_by_its_bases_goals(write):
+    write("tasks/cap_firm.py", example("tasks.md", "# tasks/cap_firm.py"))
+    [result] = backends.run("cap_firm")
     assert (result.reason, result.verified) == ("", True)
+
+
+def test_the_example_flow_succeeds_by_the_pages_commands(write, monkeypatch, capsys):
+    monkeypatch.chdir(write("tidy_up.yaml", example("flows.md", "scene:")).parent)
+    check, run = commands(ROOT / "docs/flows.md")
+    assert cli.main(check) == cli.main([*run, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out.splitlines()[-1])["verified"]
+
+
+def test_every_command_in_the_manual_has_the_options_that_it_is_given(monkeypatch):
+    """Some take minutes, or need hardware. The tests of their own pages run the others."""
+    parse = tyro.cli
+
+    def only_parse(command, **options):
+        return parse(wraps(command)(lambda *_, **__: "parsed"), **options)
+
+    monkeypatch.setattr(tyro, "cli", only_parse)
+    for words in (words for page in PAGES for words in commands(page)):
+        if words[0] != "up":  # which takes launch arguments
+            assert cli.main(words) == "parsed", words
 
 
 def test_the_example_action_and_goals_work_together(write):
@@ -49,8 +76,7 @@ actions:
     assert (result.reason, len(result.goals)) == ("", 4)
 
 
-def test_the_example_scene_and_hand_load(write):
-    assert cli.main(["check", str(write("scenes/mine.yaml", example("scenes.md", "version")))]) == 0
+def test_the_example_hand_loads(write):
     write("hands.yaml", example("hardware.md", "version"))
     assert get_hand("bench").per_joint("torque_min_to_move")[3] == 500
 

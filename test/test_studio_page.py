@@ -83,6 +83,8 @@ def test_a_flow_shows_the_rows_of_the_action_that_it_is_in(user, served):
 def test_a_task_is_tuned_tried_and_saved_as_a_variant(user, served):
     user.tab("Tune")
     user.choose("Task", "base_grasp")
+    user.sees("bite mm")  # the last task had an approach torque too
+    expect(user.page.get_by_text("lift mm")).to_have_count(0)
     user.type("approach torque", 170)
     user.sees("Changed: approach_torque 170")
     user.click("Run with these values")
