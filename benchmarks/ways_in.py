@@ -63,8 +63,8 @@ def from_python(job: str) -> float:
     return result.seconds
 
 
-def cold(*words: str) -> float:
-    return seconds(partial(subprocess.run, words, capture_output=True, check=True))
+def cold(*words: str, rounds: int = ROUNDS) -> float:
+    return seconds(partial(subprocess.run, words, capture_output=True, check=True), rounds)
 
 
 def over_ros(warm: dict[str, float]) -> Iterator[Figure]:
@@ -77,7 +77,7 @@ def over_ros(warm: dict[str, float]) -> Iterator[Figure]:
             assert ros.call(srv.CheckGoal, "check_goal", goal=json.dumps(STACKED)).satisfied
 
     with Domain(home()) as ros:
-        ros.start(speed=0, extra=QUIET)
+        ros.start(speed=0, extra=QUIET, cold=True)
         ros.run("base_grasp")
         for job, baseline in warm.items():
             taken = seconds(partial(run, job, Job.named(job).scene))
@@ -104,6 +104,15 @@ def in_the_studio(warm: dict[str, float]) -> Iterator[Figure]:
         yield noted(f"{job}: studio, flat out, seconds more", min(taken[job]) - baseline)
 
 
+def batches() -> Iterator[Figure]:
+    words = ["cartesian-hand", "evaluate", "base_grasp", "--episodes"]
+    one, some, many = (cold(*words, str(count), rounds=1) for count in (1, 256, 4096))
+    yield noted("evaluate base_grasp, from the command line: seconds for 1 episode", one)
+    yield noted("the same: seconds for 4,096", many)
+    growth = (many - one) / (some - one) * 255 / 4095
+    yield at_most("the same: cost of an episode among 4,096 / among 256", growth, 1.25)
+
+
 def measure() -> Iterator[Figure]:
     jobs = ["pipette", waits(10), waits(1000), stacking(3), stacking(100)]
     imports = cold(sys.executable, "-c", "import mujoco, torch")
@@ -117,3 +126,4 @@ def measure() -> Iterator[Figure]:
         yield at_most(f"{job}: what the command adds / import torch, mujoco", start_up / imports, 2)
     yield from over_ros(warm)
     yield from in_the_studio(warm)
+    yield from batches()
