@@ -18,6 +18,7 @@ class Part(Strict):
 class Shelf(Strict):
     parts: list[Part] = Field(default=[])
     notes: Any = None
+    description: str = ""
 
 
 CLEAN = "parts:\n  - name: café\n    mass: 0.001\n  - name: lid\n    mass: 0.001\n"
@@ -64,6 +65,11 @@ def test_untyped_values_follow_yaml_1_2():
 def test_typographic_characters_within_text_are_kept():
     text = "the \u201clid\u201d is 5\N{NO-BREAK SPACE}mm wide"
     assert parse(Shelf, f"notes: {text}", "f.yaml").notes == text
+
+
+@pytest.mark.parametrize("text", ["\u201cA lid\u201d", "Note:\u00a0a lid\u00a0"])
+def test_a_description_or_a_comment_may_be_typeset_in_any_way(text):
+    assert parse(Shelf, f"description: {text} # {text}", "f.yaml").description == text
 
 
 def test_an_emptied_list_is_its_default_but_a_blank_number_is_not():
@@ -142,6 +148,8 @@ REFUSED = {
     "line 1 has a Markdown fence": "```yaml\nnotes: 1\n```\n",
     "line 2 has a dash": "parts:\n  \N{EN DASH} name: a\n    mass: 1\n",
     "a key must be text": "notes: {[1]: 2}",
+    ":1: a key must be text": "? " * 5000,
+    "escapes are not UTF-8": "notes: !<%c0%80> 1",
     "merges only": "<<: 3",
     ":1: expected keys with values": "- a\n- b\n",
 }

@@ -75,6 +75,8 @@ def build(text: bytes) -> tuple[Node, list[Located]]:
     except ReaderError as error:
         line = len(text[: error.position + 1].splitlines())
         raise UnreadableError(line, f"{error.reason}; save the file as UTF-8 text") from None
+    except UnicodeDecodeError:
+        raise UnreadableError(1, "not valid YAML: a tag's % escapes are not UTF-8") from None
     except yaml.MarkedYAMLError as error:
         last = len(text.splitlines())  # the parser puts the end of the text on the line after it
         line = min(last, error.problem_mark.line + 1) if error.problem_mark else last
@@ -130,7 +132,7 @@ class _Builder:
             self.problems.append((line, keys, f"the tag {event.tag} is not supported"))
         if isinstance(event, events.ScalarEvent):
             node.value, node.characters = _scalar(event), len(event.value)
-            if slip := _slip(event, node.value):
+            if slip := _slip(event, node.value, is_prose=keys[-1:] == ("description",)):
                 self.problems.append((line, keys, slip))
         elif isinstance(event, events.SequenceStartEvent):
             for index, item in enumerate(self._items()):
@@ -145,9 +147,9 @@ class _Builder:
     def _mapping(self, node: Node, keys: Keys) -> None:
         own, follows_integer = node.children, False
         for event in self._items():
-            key = self._child(node, event, keys)
-            if isinstance(key.value, list | dict):
-                raise UnreadableError(key.line, "a key must be text")
+            nested = isinstance(event, events.CollectionStartEvent)  # DEEPEST would not bound it
+            if nested or isinstance((key := self._child(node, event, keys)).value, list | dict):
+                raise UnreadableError(event.start_mark.line + 1, "a key must be text")
             name = event.value if isinstance(event, events.ScalarEvent) else str(key.value)
             child = self._child(node, next(self._stream), (*keys, name)).at(key.line)
             if child.value is None and isinstance(key.value, int) and follows_integer:
@@ -179,10 +181,10 @@ class _Builder:
         return child
 
 
-def _slip(event: Any, value: Any) -> str:
+def _slip(event: Any, value: Any, is_prose: bool) -> str:
     if isinstance(value, float) and not math.isfinite(value):
         return f"expected a finite number, got {value}"
-    if event.style or event.value.isascii():
+    if is_prose or event.style or event.value.isascii():
         return ""
     if ODD_SPACE.search(event.value):
         return "a no-break or zero-width space; type an ordinary one"
