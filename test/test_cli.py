@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -112,6 +113,17 @@ def test_ctrl_z_can_cancel_in_place_of_suspending():
         signal.raise_signal(signal.SIGTSTP)
         assert cancelled()
     assert not callable(signal.getsignal(signal.SIGTSTP))
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_has_left_is_no_error_to_print(monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-c", "from cartesian_hand_ros.cli import main; exit(main())"]
+    with os.fdopen(writer, "wb") as pipe:
+        ended = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert (ended.returncode, ended.stderr) == (1, b"")
 
 
 def test_help_and_the_client_import_no_torch():

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -36,6 +37,16 @@ def main(args: list[str] | None = None) -> int:
         # Sweeping torch's objects, as they are made and again at exit, is a fifth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+    try:
+        code = _dispatch(args)
+        print(end="", flush=True)
+    except BrokenPipeError:  # as after `| head`; the flush at exit must not meet it again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return code
+
+
+def _dispatch(args: list[str]) -> int:
     name, *rest = args or ["--help"]
     if name in ("-h", "--help"):
         print("usage: cartesian-hand COMMAND ...\n")
