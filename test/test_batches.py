@@ -17,6 +17,7 @@ from cartesian_hand_ros.config import BASE_JAW, SIM_HAND
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.flow.job import Job
 from cartesian_hand_ros.flow.plan import plan
+from cartesian_hand_ros.flow.schema import FlowFile
 from cartesian_hand_ros.flow.task_action import settable_fields
 from cartesian_hand_ros.scene import load_scene
 from cartesian_hand_ros.sim import engines
@@ -27,6 +28,18 @@ SHIPPED = sorted(path.stem for path in Path(tasks.__file__).parent.glob("[a-z]*.
 @pytest.fixture(autouse=True)
 def users_files(write):
     furnish(write)
+
+
+def test_actions_whose_tensors_print_alike_keep_their_own():
+    waits = [torch.tensor([0.2, 0.3]), torch.tensor([0.2, 0.30001])]
+    assert repr(waits[0]) == repr(waits[1])
+    actions = [
+        {"stereotype": "pinch", "name": f"pinch_{n}", "extra_parameters": {"wait_s": wait}}
+        for n, wait in enumerate(waits)
+    ]
+    job = Job(FlowFile(task={"name": "twice", "actions": actions}))
+    steps = plan(job, backends.open_station(scene="block", n_envs=2).rig()).steps
+    assert torch.stack([step.performer.cfg.wait_s for step in steps]).equal(torch.stack(waits))
 
 
 def test_each_env_has_its_own_settings_and_fails_alone():

@@ -180,3 +180,11 @@ def test_goals_that_fit_no_field_or_only_some_envs_are_refused(goals_of):
         goals_of(["screwdriver ccw=true"])
     with pytest.raises(HandError, match="fit only some envs"):
         goals_of(["screwdriver cw=true"], cw=torch.tensor([True, False]))
+
+
+def test_an_env_with_no_goals_cannot_pass_for_verified_among_others():
+    scene = load_scene("screw")
+    scene = scene.model_copy(update={"goals": scene.goals | {"screwdriver cw=false": []}})
+    assert scene.goals_for("screwdriver", {"cw": False}) == []
+    with pytest.raises(HandError, match="for screwdriver fit only some envs"):
+        scene.goals_for("screwdriver", {"cw": torch.tensor([True, False])})

@@ -2,6 +2,7 @@
 
 import math
 from itertools import groupby
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from toy_hand import START, WALLS, play, sequence
 
 from cartesian_hand_ros import tasks
-from cartesian_hand_ros.arrays import BY_DEVICE
+from cartesian_hand_ros.arrays import BY_DEVICE, NUMPY, TORCH
 from cartesian_hand_ros.config import (
     AUX_FINGERS,
     AUX_JAW,
@@ -285,7 +286,12 @@ def play_batch(envs):
 @settings(max_examples=12)
 @given(st.lists(ENV, min_size=2, max_size=4))
 def test_each_env_of_a_mixed_batch_does_exactly_what_it_does_alone(envs):
+    never_skipping = NUMPY._replace(known_equal=TORCH.known_equal, may_have=TORCH.may_have)
+    with patch.dict(BY_DEVICE, cpu=never_skipping):
+        in_full = play_batch(envs)
     together = play_batch(envs)
+    assert together.commands.equal(in_full.commands)
+    assert together.reports == in_full.reports
     for index, env in enumerate(envs):
         alone = play_batch([env])
         assert together.ticks[index] == alone.ticks

@@ -144,7 +144,11 @@ class _Planner:
     def _performer(self, keys: Keys, action: ActionConfig) -> Performer | None:
         # A long flow repeats itself, and a rehearsal costs as much as building the task.
         aim = None if action.stereotype in self._tasks else action.goal_config
-        same = repr((action.stereotype, action.extra_parameters, aim, self.rehearsal.measured))
+        parameters = {  # a tensor's repr leaves out digits and envs
+            name: id(value) if torch.is_tensor(value) else value
+            for name, value in action.extra_parameters.items()
+        }
+        same = repr((action.stereotype, parameters, aim, self.rehearsal.measured))
         if same not in self._rehearsed and (performer := self._make(keys, action)):
             self.rehearsal.go_through(action, performer)
             if isinstance(performer, TaskAction) and performer.result_path:

@@ -6,6 +6,7 @@ from typing import Any
 from .. import files
 from ..errors import HandError
 from ..home import FILE_SUFFIXES, file_named, files_by_name, is_yaml
+from ..plugins import one_look
 from .objects import Mjcf, Object
 from .scene import Scene
 
@@ -28,6 +29,7 @@ def find_scene(scene: Scene | Path | str) -> Scene:
     return read_scene(Path(scene)) if is_yaml(scene) else load_scene(str(scene))
 
 
+@one_look()
 def read_scene(path: Path) -> Scene:
     scene = files.read(Scene, path)
     objects = {name: _located(item, path) for name, item in scene.objects.items()}

@@ -46,10 +46,12 @@ def choose_goals(
             chosen[key], left = envs, left & ~envs
     if not chosen:
         return None
-    if left.any():
+    # An env that nothing is asked of would pass for verified among the others.
+    asking = [key for key in chosen if goals[key]]
+    if left.any() or 0 < len(asking) < len(chosen):
         raise HandError(
-            f"the scene's goals for {' and '.join(chosen)} fit only some envs; "
-            f"add an entry for {task} alone, or run the others in a batch of their own"
+            f"the scene's goals for {' and '.join(asking or chosen)} fit only some envs; "
+            f"give {task} goals for the others, or run those in a batch of their own"
         )
     return [
         goal if envs.all() else _InSomeEnvs(name=goal.name, goal=goal, envs=envs.tolist())
