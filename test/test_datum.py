@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import torch
 from emulated import Bench
 
 from cartesian_hand_ros.config import (
@@ -148,6 +149,10 @@ def test_a_joint_that_passes_its_stop_shows_the_zero_to_be_wrong_for_good(caplog
     bench.inject("brownout 0")
     assert not bench.start().reading.zeroed
     assert "because servo 100 (base_jaw) went past its stop; run zero" in caplog.text
+    stops = bench.reading.position_mm - torch.tensor(bench.truth)
+    stops[0, 0] += 800 * bench.config.mm_per_count  # the same false stop again
+    with pytest.raises(HandError, match=r"^base_jaw closed too little"):
+        bench.guard.set_datum(bench.guard.claim("a test"), stops)
 
 
 def test_a_forgotten_object_does_not_replace_a_good_zero():

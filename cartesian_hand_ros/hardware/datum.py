@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 SHIFT_MM = 1.5  # how far out a stop may be wrong: less than the rails have to spare
 SAME_MM = 0.2  # less than the 0.27 mm by which a jaw that is wide open misses its stop's angle
+OVERRAN = "went past its stop"
 
 
 class Datum:
@@ -47,9 +48,9 @@ class Datum:
         for servo in self._servos:
             if servo.trusted and servo.position_mm < -FLEX_MM:
                 servo.trusted = False
-                log.warning(f"{servo} went past its stop, so its zero is wrong; run zero")
+                log.warning(f"{servo} {OVERRAN}, so its zero is wrong; run zero")
                 if self._saved and not servo.unproved:
-                    self._saved = self._saved._replace(doubt=f"{servo} went past its stop")
+                    self._saved = self._saved._replace(doubt=f"{servo} {OVERRAN}")
                     doubt_calibration(self._config.name, self._saved.doubt)
 
     def try_out(self, stops_mm: list[float]) -> None:
@@ -106,7 +107,8 @@ class Datum:
         A joint that came in from the ready pose has already been where it will now be parked.
         """
         run_up_mm = servo.to_mm(servo.outermost) - servo.to_mm(stop)
-        saved = self._saved_stop(servo)
+        disproved = self._saved and self._saved.doubt.endswith(OVERRAN)
+        saved = None if disproved else self._saved_stop(servo)
         return (
             servo.trusted
             or run_up_mm >= self._config.ready_mm[servo.dof] - SHIFT_MM
