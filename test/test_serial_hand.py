@@ -1,7 +1,5 @@
 """The serial hand against the emulator, in lockstep."""
 
-import time
-
 import pytest
 from emulated import Bench, cap_came_off_and_went_back
 
@@ -29,13 +27,12 @@ def test_a_tick_is_one_sync_read_and_one_sync_write():
     assert [packet.code for packet in bench.sent] == [0x82, 0x83] * 10
 
 
-@pytest.mark.parametrize(("fresh_s", "codes"), [(60, [0x83, 0x82]), (0.0101, [0x82, 0x83, 0x82])])
-def test_a_fast_loop_asks_ahead_and_asks_again_after_a_pause(monkeypatch, fresh_s, codes):
-    monkeypatch.setattr("cartesian_hand_ros.hardware.link.FRESH_S", fresh_s)
+@pytest.mark.parametrize(("pause_s", "codes"), [(0, [0x83, 0x82]), (0.02, [0x82, 0x83, 0x82])])
+def test_a_fast_loop_asks_ahead_and_asks_again_after_a_pause(pause_s, codes):
     bench = Bench(control_hz=200).start()
     bench.aim({BASE_LEFT: 10.0})
     assert not bench.tick(1)
-    time.sleep(0.02)
+    bench.wait(pause_s)
     bench.sent.clear()
     bench.tick()
     assert [packet.code for packet in bench.sent] == codes

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from itertools import cycle
-from time import monotonic
 
 from ..config import N_DOF, HandConfig
 from ..errors import HandError
@@ -28,7 +27,7 @@ class Link:
         self, bus: Bus, config: HandConfig, reconnect: Callable[[], Bus], clock: Callable[[], float]
     ) -> None:
         self.bus: Bus | None = bus
-        self.servos = [Servo(config, dof) for dof in range(N_DOF)]
+        self.servos = [Servo(config, dof, clock) for dof in range(N_DOF)]
         self._ids, self._period_s = config.servo_ids, 1 / config.control_hz
         self._reconnect, self._clock = reconnect, clock
         self._spans, self._span, self._asked_at = cycle(SPANS), SPANS[0], 0.0
@@ -47,7 +46,7 @@ class Link:
         # When all fall silent at once, it is more often this computer that is busy than the hand.
         hushed = all(servo.silent and not servo.lost for servo in self.servos)
         bus.wait_at_most(max(2 * self._period_s, HUSH_S if hushed else REPLY_S))
-        if not bus.pending or monotonic() - self._asked_at > FRESH_S:
+        if not bus.pending or self._clock() - self._asked_at > FRESH_S:
             self._ask()
         replies = bus.collect()
         for servo in self.servos:
@@ -72,8 +71,7 @@ class Link:
         return [servo for servo in self.servos if servo.steady and servo.torque_on]
 
     def write(self, rows: list[Row], servos: Iterable[Servo]) -> None:
-        now_s = self._clock()
-        orders = {servo.id: servo.order(*rows[servo.dof], now_s) for servo in servos}
+        orders = {servo.id: servo.order(*rows[servo.dof]) for servo in servos}
         self.attached().sync_write(reg.ACCELERATION.address, orders)
 
     def goals_read_back(self, servos: Iterable[Servo]) -> bool:
@@ -104,5 +102,5 @@ class Link:
                 servo.memory.set(reg.TORQUE_LIMIT, limits[servo.id])
 
     def _ask(self) -> None:
-        self._span, self._asked_at = next(self._spans), monotonic()
+        self._span, self._asked_at = next(self._spans), self._clock()
         self.attached().request(self._ids, self._span)

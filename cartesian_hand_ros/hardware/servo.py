@@ -2,7 +2,7 @@
 
 import logging
 import math
-from time import monotonic
+from collections.abc import Callable
 
 from ..config import FULL_TORQUE, JOINTS, HandConfig
 from . import registers as reg
@@ -23,7 +23,7 @@ JOLT_COUNTS = 200  # beyond what the motor could have turned, between two readin
 class Servo:
     """`counts` is its last good position, and `offset` the reading that stands for 0 mm."""
 
-    def __init__(self, config: HandConfig, dof: int) -> None:
+    def __init__(self, config: HandConfig, dof: int, clock: Callable[[], float]) -> None:
         self.config, self.dof, self.id = config, dof, config.servo_ids[dof]
         self.memory = reg.Memory()
         self.alarms = Alarm(0)
@@ -35,7 +35,8 @@ class Servo:
         self.silent = 0  # ticks since its last good reply
         self.missed = 0  # replies, in all
         self.lowered_to: float | None = None  # the effort, while that is less than was ordered
-        self.heard_at = 0.0  # when the last good position was asked for, on the monotonic clock
+        self.heard_at = 0.0  # when the last good position was asked for
+        self._clock = clock
         self._doubted = False
         self._setpoint = 0.0
         self._protection = Protection()
@@ -88,7 +89,7 @@ class Servo:
         self.trusted, self.offset = found is not None, self.counts if found is None else found
         self.unproved = note == turns.UNPROVED
         self._setpoint = memory.get(reg.GOAL)
-        self.heard_at = monotonic()
+        self.heard_at = self._clock()
         self.restarted = self._doubted = False
 
     def noted_limit(self) -> int:
@@ -135,7 +136,7 @@ class Servo:
             return f"{self} switched its torque off"
         return ""
 
-    def order(self, goal_mm: float, speed_mm_s: float, effort: float, now_s: float) -> bytes:
+    def order(self, goal_mm: float, speed_mm_s: float, effort: float) -> bytes:
         """This tick's bytes for the registers from ACCELERATION on."""
         config = self.config
         goal, rate = self.to_counts(goal_mm), speed_mm_s / config.mm_per_count
@@ -147,14 +148,14 @@ class Servo:
             goal, speed = min(max(goal, start - step), start + step), math.ceil(speed)
         self._setpoint = goal
         self.goal = min(max(round(goal), -reg.MOST_COUNTS), reg.MOST_COUNTS)
-        torque = round(self._protect(goal_mm, effort, now_s) * FULL_TORQUE)
+        torque = round(self._protect(goal_mm, effort) * FULL_TORQUE)
         # Sources disagree on whether a speed of 0 is the fastest or a stop.
         speed = min(max(round(speed), 1), reg.MOST_COUNTS)
         return reg.order(self._acceleration, self.goal, torque, speed)
 
-    def _protect(self, goal_mm: float, effort: float, now_s: float) -> float:
+    def _protect(self, goal_mm: float, effort: float) -> float:
         drawn = abs(self.memory.get(reg.CURRENT)) / FULL_TORQUE
-        cap = self._protection.cap(self.position_mm, goal_mm, drawn, self.headroom_c, now_s)
+        cap = self._protection.cap(self.position_mm, goal_mm, drawn, self.headroom_c, self._clock())
         lowered = cap if cap < effort - 1e-6 else None
         if lowered and not self.lowered_to:
             log.warning(
@@ -166,7 +167,7 @@ class Servo:
 
     def _follows_on(self, memory: reg.Memory) -> bool:
         config = self.config
-        seconds = max(monotonic() - self.heard_at, (self.silent + 1) / config.control_hz)
+        seconds = max(self._clock() - self.heard_at, (self.silent + 1) / config.control_hz)
         reach = 1.5 * seconds * config.top_speed_mm_s / config.mm_per_count + JOLT_COUNTS
         noted = memory.get(reg.TORQUE_LIMIT) == self.memory.get(reg.TORQUE_LIMIT)
         return noted and abs(memory.get(reg.POSITION) - self.counts) <= reach
