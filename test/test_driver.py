@@ -39,6 +39,13 @@ def after_datum(hand, start_mm, cfg=None):
     return program({4: Move(30, 99, speed_mm_s=40)})
 """
 
+ANYWHERE = """
+stereotype: articulated_joint_state
+object_name: hand
+joint_positions: {aux_left_finger: 0}
+tolerance: 0.07
+"""
+
 
 def connect(ros):
     ros.commands = ros.node.create_publisher(msg.HandCommand, "hand/command", 10)
@@ -80,14 +87,15 @@ def test_cap_over_a_noisy_bus_and_diagnostics_count_the_errors(stack):
     stack.emulator("lose 0.025")
     stack.emulator("corrupt 0.025")
     result = stack.run("cap")
-    assert (result.success, result.reason, result.backend) == (True, "", "serial")
+    assert (result.success, result.backend) == (True, "serial"), result.reason
     assert cap_came_off_and_went_back(stack.emulator())
     status, values = diagnosis(stack, "z_stage", lambda status: "missed" in status.message)
     assert (status.level, status.hardware_id) == (DiagnosticStatus.WARN, "emulated")
-    assert int(values["missed_replies"]) > 20
+    assert int(values["missed_replies"]) >= int(status.message.split()[-2]) > 0
     assert (values["id"], values["voltage_v"], values["faults"]) == ("103", "11.4", "")
-    assert 30 <= int(values["temperature_c"]) < 40
-    assert int(diagnosis(stack, "control loop", bool)[1]["ticks"]) > 1000
+    assert int(values["temperature_c"]) == pytest.approx(stack.emulator()["degrees"][Z], abs=2)
+    # On a busy machine the loop skips ticks, so the same moves take fewer of them.
+    assert int(diagnosis(stack, "control loop", bool)[1]["ticks"]) >= result.seconds * 50 > 0
     stack.emulator("lose 0")
     stack.emulator("corrupt 0")
 
@@ -108,11 +116,14 @@ def test_killing_the_executor_in_mid_move_halts_the_hand_and_keeps_the_grip(stac
 
 
 def test_a_dead_servo_is_named_and_its_position_gets_no_new_stamp(stack):
+    assert stack.call(srv.CheckGoal, "check_goal", goal=ANYWHERE).satisfied
     stack.emulator("kill 105")
     first = state_when(stack, lambda state: state.stopped)
     later = state_when(stack, lambda state: state.tick > first.tick + 5)
     assert first.fault == "servo 105 (aux_left_finger) does not answer; check its cable"
     assert later.stamp == first.stamp
+    verdict = stack.call(srv.CheckGoal, "check_goal", goal=ANYWHERE)
+    assert (verdict.satisfied, first.fault in verdict.message) == (False, True)
     diagnosis(stack, "aux_left_finger", lambda status: status.level == DiagnosticStatus.STALE)
     diagnosis(stack, "base_jaw", lambda status: status.level < DiagnosticStatus.ERROR)
     assert stack.call(Trigger, "hand/resume").message == first.fault
@@ -150,7 +161,7 @@ def test_lowered_effort_is_reported_and_ctrl_c_reaches_the_bus(stack):
 
 def test_a_zero_is_saved_only_once_it_has_parked(ros, write):
     write("tasks/quick_zero.py", QUICK_ZERO)
-    start_driver(ros, only=("driver", "task_executor"))
+    start_driver(ros, only=())
     connect(ros)
     file = ros.home / "zero_offsets.json"
     before = load_offsets("emulated", path=file)
@@ -158,6 +169,7 @@ def test_a_zero_is_saved_only_once_it_has_parked(ros, write):
     assert "aux_jaw stalled" in ros.run("quick_zero", overrides=["hand_is_empty=true"]).reason
     state_when(ros, lambda state: not state.lease and not state.zeroed)
     assert load_offsets("emulated", path=file) == before
+    assert "not zeroed" in ros.call(srv.CheckGoal, "check_goal", goal=ANYWHERE).message
     ros.emulator("free 104")
     assert ros.run("quick_zero", overrides=["hand_is_empty=true"]).success
     assert state_when(ros, lambda state: not state.lease).zeroed

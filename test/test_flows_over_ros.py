@@ -111,6 +111,18 @@ def test_the_checker_answers_anyone_with_a_reason(stack, goal, satisfied, messag
     assert message in answer.message
 
 
+def test_the_checker_judges_a_world_that_is_only_published(ros):
+    ros.start("goal_checker")
+    hinge, world = msg.Quantity(name="hinge"), msg.WorldState()
+    world.things = [msg.Thing(name="door", joints=[hinge])]
+    publisher = ros.node.create_publisher(msg.WorldState, "world/state", 1)
+    ros.node.create_timer(0.02, lambda: publisher.publish(world))
+    goal = "{stereotype: articulated_joint_state, object_name: door, joint_positions: {hinge: 1}}"
+    for hinge.now in (1.0, 0.0, 1.0):
+        verdict = ros.call(srv.CheckGoal, "check_goal", goal=goal)
+        assert verdict.satisfied == (hinge.now == 1), verdict.message
+
+
 def test_a_snapshot_is_saved_inside_the_users_folder_only(stack, tmp_path):
     for outside in (tmp_path, "../zero_offsets.json"):
         result = stack.run(flow=flow(PAUSE | {"save_snapshot": True, "snapshot_dir": str(outside)}))

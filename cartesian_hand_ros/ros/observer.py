@@ -1,25 +1,32 @@
 """Where a node gets the world from: the hand's node alone, or that and a cell's perception."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from time import monotonic
 
+from cartesian_hand import msg
 from cartesian_hand.srv import ObserveWorld
 
+from ..config import JOINTS
 from ..world import WorldState
 from .serving import cell_setting
 from .state_messages import world_from_message
 from .units import to_nanoseconds
-from .waiting import ANSWER_S, POLL_S, UnansweredError, Waiter, never
+from .waiting import ANSWER_S, NEWEST, POLL_S, UnansweredError, Waiter, never
 
+SERVICE, TOPIC = "world/observe", "world/state"
 FRESH_S = ANSWER_S / 2  # so that whoever asked in turn is still there to hear why
 
 
 class Observer:
-    """It asks each time, since a stream of large worlds would keep the hand's node busy."""
+    """It asks each time, since a stream of large worlds would keep the hand's node busy.
+
+    Where the world is only published, as by a bag or another simulator, it waits for the next.
+    """
 
     def __init__(self, waiter: Waiter) -> None:
         self._waiter = waiter
-        waiter.client(ObserveWorld, "world/observe")  # discovered by the time that it is needed
+        self._client = waiter.client(ObserveWorld, SERVICE)  # discovered by the time it is needed
         self.perceiver = None
         if cell := cell_setting(waiter.node):
             from .perception import Perceiver
@@ -29,12 +36,34 @@ class Observer:
     async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
         """The world as of this stamp of the hand's, or later."""
         deadline = monotonic() + FRESH_S
-        while True:
-            answer = await self._waiter.ask(ObserveWorld, "world/observe", interrupt, FRESH_S)
-            if to_nanoseconds(answer.world.hand.stamp) >= nanoseconds:
-                break
+        while to_nanoseconds((message := await self._latest(interrupt)).hand.stamp) < nanoseconds:
             if monotonic() > deadline:
                 raise UnansweredError(f"the hand did not reach that stamp within {FRESH_S:g} s")
             await self._waiter.sleep(POLL_S, interrupt)
-        world = world_from_message(answer.world)
-        return await self.perceiver.observe(world.hand, interrupt) if self.perceiver else world
+        world = world_from_message(message)
+        if self.perceiver:
+            world = await self.perceiver.observe(world.hand, interrupt)
+        doubt = message.hand.fault or ("" if message.hand.zeroed else "the hand is not zeroed")
+        return _without_joints(world, doubt) if doubt and world.robot in world.things else world
+
+    async def _latest(self, interrupt: Callable[[], None]) -> msg.WorldState:
+        node, served = self._waiter.node, self._client.service_is_ready
+        if not served():
+            heard: list[msg.WorldState] = []
+            listener = node.create_subscription(msg.WorldState, TOPIC, heard.append, NEWEST)
+            service = node.resolve_service_name(SERVICE)
+            silence = f"no node served {service} or published {listener.topic_name}"
+            try:
+                await self._waiter.until(lambda: heard or served(), FRESH_S, silence, interrupt)
+            finally:
+                node.destroy_subscription(listener)
+            if heard:
+                return heard[-1]
+        return (await self._waiter.ask(ObserveWorld, SERVICE, interrupt, FRESH_S)).world
+
+
+def _without_joints(world: WorldState, why: str) -> WorldState:
+    """The hand reports positions even when they are old, or counted from no known place."""
+    robot = world.things[world.robot]
+    gaps = {**robot.gaps, **{f"joint {name}": why for name in JOINTS}}
+    return replace(world, things={**world.things, world.robot: replace(robot, gaps=gaps)})
