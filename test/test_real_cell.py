@@ -300,6 +300,21 @@ def test_cancel_stops_the_arm_where_it_is(cell):
     assert link(cell, "tool0")[0] < 0.4
 
 
+def test_a_killed_executors_arm_stays_at_its_last_target_and_the_grip_is_kept(cell):
+    creeping(cell)
+    (killed := cell.processes["task_executor"]).kill()
+    cell.until(lambda: not cell.state().lease)
+    cell.fork("task_executor", killed.words)
+    cell.connect()
+    last, later = parts(cell.targets[-1].pose)[0], cell.listen(PoseStamped, "target_frame")
+    assert cell.run(flow=flow({"stereotype": "wait", "extra_parameters": {"seconds": 0.2}})).success
+    assert not later
+    assert link(cell, "tool0") == pytest.approx(last, abs=0.002)
+    assert last[0] < 0.4  # the move would have ended at 0.5
+    assert cell.emulator()["objects"]["bottle"]["base_grip"]["now"] > 0
+    go_home(cell)
+
+
 def test_cancel_and_stop_end_the_nav2_goal_and_keep_the_grip(cell):
     goal = driving(cell)
     goal.cancel_goal_async()
