@@ -70,6 +70,12 @@ def test_an_unreadable_draft_is_left_as_it_is(write, text, cause):
     assert json.loads(path.with_stem("draft-2").read_text())["rows"]
 
 
+def test_a_draft_that_cannot_be_opened_is_passed_over(home):
+    (home / "studio/draft.json").mkdir(parents=True)
+    with pytest.raises(HandError, match=r"Is a directory.* kept in draft-2\.json"), restored():
+        pass
+
+
 def test_deleting_a_steps_first_row_does_not_start_the_others_earlier():
     draft = Draft()
     draft.load(compose.load_timeline("ready", SIM_HAND, torch.zeros(1, 7)))

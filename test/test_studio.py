@@ -16,10 +16,12 @@ from cartesian_hand_ros import cli, compose, studio, tasks
 from cartesian_hand_ros.backends import open_station
 from cartesian_hand_ros.config import AUX_LEFT, BASE_JAW, SIM_HAND, Z
 from cartesian_hand_ros.errors import HandError
+from cartesian_hand_ros.results import Progress
 from cartesian_hand_ros.ros.studio_link import RosLink
 from cartesian_hand_ros.studio import desk, door
 from cartesian_hand_ros.studio.link import LocalLink
-from cartesian_hand_ros.studio.messages import JogTo, Pace, Reset, Start, Torque
+from cartesian_hand_ros.studio.messages import Activity, JogTo, Pace, Reset, Start, Torque
+from cartesian_hand_ros.studio.page.progress import ProgressPanel
 
 PATIENCE_S = 120
 
@@ -176,6 +178,21 @@ def test_over_ros_it_runs_jogs_previews_and_watches(ros, monkeypatch, tmp_path):
         assert ros.next(msg.HandState, "left/hand/state").stopped
         page.send(Reset("empty"))
         page.until(lambda s: s.setup and '"empty"' in s.setup.scene)
+
+
+def test_the_name_of_anothers_run_opens_no_file_and_lends_no_rows(tmp_path):
+    def rows_shown(name, action):
+        shell = MagicMock(setup=MagicMock(hand=SIM_HAND), here_mm=torch.zeros(1, 7))
+        shell.gui.add_html.side_effect = lambda _: MagicMock()
+        panel = ProgressPanel(shell)
+        panel.show(MagicMock(activity=Activity(0, name, progress=Progress(action, "probe", 0.1))))
+        return "probe" in panel._rows.content
+
+    (script := tmp_path / "script.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert not rows_shown(str(script), "script")
+    assert not (tmp_path / "ran").exists()
+    assert not rows_shown("cap", "wait")
+    assert rows_shown("cap", "cap")
 
 
 def test_beyond_loopback_the_address_has_a_token(monkeypatch):

@@ -8,6 +8,7 @@ from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from browser import User, chromium, studio
 from playwright.sync_api import expect
@@ -60,6 +61,24 @@ def test_stop_works_from_a_field_and_over_a_dialog(user):
     user.click("STOP")
     user.sees("Stopped. Grips are kept.")
     user.click("Cancel")
+    user.click("Resume")
+    user.sees("Ready")
+
+
+def test_stop_says_when_nobody_heard_it(user):
+    [page] = (
+        child
+        for child in psutil.Process().children(recursive=True)
+        if child.status() != psutil.STATUS_ZOMBIE
+        and "cartesian_hand_ros.studio.page" in child.cmdline()
+    )
+    page.suspend()
+    try:
+        user.click("STOP")
+        user.sees("NO ANSWER")
+    finally:
+        page.resume()
+    expect(user.button("STOP")).to_be_visible()
     user.click("Resume")
     user.sees("Ready")
 

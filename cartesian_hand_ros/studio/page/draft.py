@@ -3,6 +3,7 @@
 from collections import deque
 from contextlib import ExitStack
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -36,9 +37,7 @@ class Draft:
         for number in count(2):
             try:
                 self._held.enter_context(FileLock(self._path.with_suffix(".lock"), timeout=0))
-                if self._path.exists():
-                    content = self._path.read_bytes()
-                    self.timeline = from_json(Timeline, content, str(self._path), "a draft")
+                self.timeline = _read(self._path)
                 break
             except Timeout:
                 pass
@@ -107,6 +106,15 @@ class Draft:
 
     def _keep(self) -> None:
         save(self._path, self.timeline.model_dump_json().encode(), overwrite=True)
+
+
+def _read(path: Path) -> Timeline:
+    try:
+        return from_json(Timeline, path.read_bytes(), str(path), "a draft")
+    except FileNotFoundError:
+        return Timeline()
+    except OSError as error:
+        raise FileError(f"{path}: {error.strerror}") from None
 
 
 def _changed(model: Any, **fields: Any) -> Any:

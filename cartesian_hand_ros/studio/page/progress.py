@@ -1,10 +1,11 @@
 """The latest run: its rows, measurements and retries, and then how it ended."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from ...compose import Line, outline
 from ...errors import HandError
+from ...flow.job import Job
 from ...flow.schema import ActionConfig
 from ...results import Progress, RunResult
 from ..messages import Activity, Sight, Start
@@ -49,18 +50,16 @@ class ProgressPanel(Panel):
         self._rows.content = markup.block(self._table(activity))
 
     def _table(self, activity: Activity) -> str:
-        start, progress = activity.start or Start(activity.name), activity.progress
+        progress = activity.progress
         if activity.number != self._number:
-            self._number, self._opened, self._actions = activity.number, -1, []
-            with suppress(HandError), start.job() as job:
-                self._actions = job.flow.task.actions
+            self._number, self._opened, self._actions = activity.number, -1, _actions(activity)
         names = [action.name for action in self._actions]
-        if not names:
-            return ""
         begun = progress is not None and progress.action in names
+        if not (names and (begun or activity.start)):  # another's flow may only share the name
+            return ""
         index = names.index(progress.action) if progress and begun else max(self._opened, 0)
         if index != self._opened:
-            self._opened, self._lines = index, self._outline(start, index)
+            self._opened, self._lines = index, self._outline(activity.start, index)
         rows = [["", *line_cells(line)] for line in self._lines]
         at = _current(self._lines, progress, len(names), index) if progress else 0
         if len(names) > 1 or not rows:
@@ -73,15 +72,25 @@ class ProgressPanel(Panel):
         rows[at][0] = "▶"
         return markup.window(rows, at, MOST_ROWS_SHOWN)
 
-    def _outline(self, start: Start, index: int) -> list[Line]:
+    def _outline(self, start: Start | None, index: int) -> list[Line]:
         """Empty for an action that is not a task."""
         shell, action, lines = self._shell, self._actions[index], []
-        with suppress(HandError), start.including():
+        with suppress(HandError), start.including() if start else nullcontext():
             settings = action.extra_parameters
             lines = outline(action.stereotype, shell.setup.hand, shell.here_mm, settings)
-        if action is self._actions[-1] and start.until_row is not None:
+        if action is self._actions[-1] and start and start.until_row is not None:
             return lines[: start.until_row + 1]
         return lines
+
+
+def _actions(activity: Activity) -> list[ActionConfig]:
+    """The name of another's run comes from the network, and so is never taken for a path."""
+    with suppress(HandError):
+        if not activity.start:
+            return Job.named(activity.name).flow.task.actions
+        with activity.start.job() as job:
+            return job.flow.task.actions
+    return []
 
 
 def _current(lines: list[Line], progress: Progress, actions: int, index: int) -> int:

@@ -3,30 +3,49 @@
 viser's own buttons live in panels, and it ignores keys while the cursor is in a field.
 """
 
+from typing import Any
+
+import viser
 from viser._messages import RunJavascriptMessage
 
 from . import markup
 from .shell import Shell
 
+ANSWER_MS = 1500
+
 # It runs again whenever the page reconnects.
-SCRIPT = f"""
-if (document.getElementById("stop")) return;
-const stop = () => document.documentElement.dispatchEvent(
-    new KeyboardEvent("keydown", {{key: "Escape", code: "Escape"}})
-);
+BUTTON = f"""
+if (window.stopHeard) return;
 const button = document.body.appendChild(document.createElement("button"));
-Object.assign(button, {{id: "stop", textContent: "STOP", title: "Escape", onclick: stop}});
-button.style = `position: fixed; z-index: 100000; bottom: 14px; left: calc(50% - 110px);
-    width: 220px; height: 48px; border: 0; border-radius: 6px; cursor: pointer;
+let waiting = 0;
+window.stopHeard = () => {{
+    clearTimeout(waiting);
+    waiting = 0;
+    button.textContent = "STOP";
+}};
+const stop = () => {{
+    waiting ||= setTimeout(() => button.textContent = "NO ANSWER: cut the power", {ANSWER_MS});
+    const escape = new KeyboardEvent("keydown", {{key: "Escape", code: "Escape"}});
+    document.documentElement.dispatchEvent(escape);
+}};
+Object.assign(button, {{textContent: "STOP", title: "Escape", onclick: stop}});
+button.style = `position: fixed; z-index: 100000; bottom: 14px; left: 50%; translate: -50%;
+    min-width: 220px; height: 48px; border: 0; border-radius: 6px; cursor: pointer;
     background: {markup.BAD}; color: white; font-size: 20px; font-weight: 700`;
 addEventListener("keydown", (event) => event.isTrusted && event.key === "Escape" && stop(), true);
 """
 
 
 def add_stop(shell: Shell) -> None:
-    async def stop(_: object) -> None:
+    async def stop(event: Any) -> None:
         """Straight from viser's thread, ahead of whatever the panels are busy with."""
         shell.send("stop")
+        _run_in_browser(event.client.gui, "stopHeard()")
 
     shell.gui.add_command("Stop the hand", hotkey="escape").on_trigger(stop)
-    shell.gui._websock_interface.queue_message(RunJavascriptMessage(SCRIPT))
+    _run_in_browser(shell.gui, BUTTON)
+
+
+def _run_in_browser(gui: viser.GuiApi, script: str) -> None:
+    """viser has no public call for this."""
+    gui._websock_interface.queue_message(RunJavascriptMessage(script))
