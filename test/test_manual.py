@@ -34,6 +34,10 @@ def test_the_example_task_succeeds_by_the_pages_commands(write):
     assert [cli.main(words) for words in commands(ROOT / "docs/tasks.md")] == [0, 0]
 
 
+def test_the_commands_of_the_page_on_tools_succeed():
+    assert [cli.main(words) for words in commands(ROOT / "docs/tools.md")] == [0, 0]
+
+
 def test_the_example_variant_is_judged_by_its_bases_goals(write):
     write("tasks/cap_firm.py", example("tasks.md", "# tasks/cap_firm.py"))
     [result] = backends.run("cap_firm")
@@ -48,7 +52,7 @@ def test_the_example_flow_succeeds_by_the_pages_commands(write, monkeypatch, cap
 
 
 def test_every_command_in_the_manual_has_the_options_that_it_is_given(monkeypatch):
-    """Some take minutes, or need hardware. The tests of their own pages run the others."""
+    """They are only parsed here, since some take minutes."""
     parse = tyro.cli
 
     def only_parse(command, **options):

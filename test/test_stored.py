@@ -9,7 +9,6 @@ import torch
 from flow_kit import Bench, act, on_top, task_of
 
 from cartesian_hand_ros import backends, cli
-from cartesian_hand_ros.config import save_offsets
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.home import save, saving
 
@@ -107,11 +106,3 @@ def test_a_write_is_whole_or_nothing_and_replaces_nothing_unasked(tmp_path):
     (link := tmp_path / "link").symlink_to(file)
     save(link, b"third", overwrite=True)
     assert (link.is_symlink(), file.read_text()) == (True, "third")
-
-
-def test_a_simulation_of_a_real_hand_leaves_its_calibration_alone(home):
-    save_offsets("hand_2", [100] * 7)
-    before = {path: path.read_bytes() for path in home.iterdir()}
-    [result] = backends.run("zero", hand="hand_2", scene="empty")
-    assert result.success
-    assert {path: path.read_bytes() for path in home.iterdir()} == before

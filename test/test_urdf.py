@@ -12,26 +12,18 @@ import xacro as xacro_tool
 import yaml
 import yourdfpy
 from apt_programs import program
+from test_manual import example
 
 from cartesian_hand_ros.cli import main
 from cartesian_hand_ros.config import JOINTS, SIM_HAND
 from cartesian_hand_ros.model import LINKS, MOUNT, mjcf, urdf, xacro
 
 CONFIG = Path(__file__).parents[1] / "config"
-ON_AN_ARM = """\
-<robot name="cell" xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:include filename="{config}/hand.urdf.xacro"/>
-  <link name="tool0"/>
-  <xacro:cartesian_hand parent="tool0" prefix="left_">
-    <origin xyz="0 0 0.01"/>
-  </xacro:cartesian_hand>
-  <xacro:cartesian_hand parent="tool0"><origin xyz="0 0.3 0"/></xacro:cartesian_hand>
-</robot>"""
-SEMANTICS = """\
-<robot name="cell" xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:include filename="{config}/hand.srdf.xacro"/>
-  <xacro:cartesian_hand_semantics arm="arm" parent="tool0" prefix="left_"/>
-</robot>"""
+INCLUDE = '<xacro:include filename="$(find cartesian_hand)/config/hand.'
+ON_AN_ARM = f"""{example("integration.md", INCLUDE + "urdf")}
+<link name="tool0"/>
+<xacro:cartesian_hand parent="tool0"><origin xyz="0 0.3 0"/></xacro:cartesian_hand>"""
+SEMANTICS = example("integration.md", INCLUDE + "srdf")
 
 
 def load(text):
@@ -39,7 +31,9 @@ def load(text):
 
 
 def expand(text):
-    document = xacro_tool.parse(text.format(config=CONFIG))
+    body = text.replace("$(find cartesian_hand)", str(CONFIG.parent))
+    namespace = 'xmlns:xacro="http://www.ros.org/wiki/xacro"'
+    document = xacro_tool.parse(f'<robot name="cell" {namespace}>{body}</robot>')
     xacro_tool.process_doc(document)
     return document.toxml()
 
@@ -98,18 +92,18 @@ def test_masses_total_the_real_hands_and_limits_are_its_own():
 def test_the_shipped_macro_is_current_and_gives_the_same_hand():
     shipped = (CONFIG / "hand.urdf.xacro").read_text()
     assert shipped == xacro(SIM_HAND), "cartesian-hand describe xacro > config/hand.urdf.xacro"
-    cell, alone = load(expand(ON_AN_ARM)), load(urdf(SIM_HAND, "left_"))
+    cell, alone = load(expand(ON_AN_ARM)), load(urdf(SIM_HAND, "hand_"))
     assert all(cell.joint_map[name] == joint for name, joint in alone.joint_map.items())
-    assert cell.get_transform("left_base_grasp", "tool0")[:3, 3] == pytest.approx([0.02, 0, 0.176])
+    assert cell.get_transform("hand_base_grasp", "tool0")[:3, 3] == pytest.approx([0.02, 0, 0.176])
 
 
 def test_the_moveit_snippets_name_only_what_the_urdf_has():
     cell, srdf = load(expand(ON_AN_ARM)), fromstring(expand(SEMANTICS))
     assert {joint.get("name") for joint in srdf.iter("joint")} == {
-        name for name, joint in cell.joint_map.items() if "left_" in name[:5] and joint.limit
+        name for name, joint in cell.joint_map.items() if "hand_" in name[:5] and joint.limit
     }
     pairs = [{each.get("link1"), each.get("link2")} for each in srdf.iter("disable_collisions")]
-    assert set().union(*pairs) == {"tool0", *(f"left_{link.name}" for link in LINKS)}
+    assert set().union(*pairs) == {"tool0", *(f"hand_{link.name}" for link in LINKS)}
     assert len(pairs) == 1 + len(LINKS) * (len(LINKS) - 1) // 2
     controllers = yaml.safe_load((CONFIG / "moveit_controllers.yaml").read_text())
     manager = controllers["moveit_simple_controller_manager"]
