@@ -1,6 +1,5 @@
 """What one `Sequence.step` costs."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -16,7 +15,7 @@ from cartesian_hand_ros.policy import Observation
 from cartesian_hand_ros.primitives import Move, Sequence
 from cartesian_hand_ros.primitives.values import Measurements
 
-from . import Figure, at_most, noted
+from . import Figure, at_most, best, noted
 
 HOST_READS = ("_local_scalar_dense", "nonzero", "equal", "is_nonzero")
 
@@ -43,18 +42,6 @@ def stepper(policy: Sequence, start: torch.Tensor) -> Callable[[], object]:
     return lambda: policy.step(seen, state)
 
 
-def best_times(*calls: Callable[[], object], repeats: int) -> list[float]:
-    """Seconds a call: the best of rounds in which the calls take turns."""
-    best = [float("inf")] * len(calls)
-    for _ in range(15):
-        for index, call in enumerate(calls):
-            began = time.thread_time()
-            for _ in range(repeats):
-                call()
-            best[index] = min(best[index], (time.thread_time() - began) / repeats)
-    return best
-
-
 def rows(count: int, start: torch.Tensor) -> Callable[[], object]:
     moves = [Move(goal={Z: 50 * index / count}) for index in range(count)]
     settings = {"travel_torque": 50, "approach_torque": 150, "approach_speed": 800}
@@ -72,7 +59,7 @@ def measure() -> Iterator[Figure]:
     yield noted("Sequence.step on cap: tensor operations of the task's functions", own)
     yield at_most("Sequence.step on cap: host reads", sum(whole[name] for name in HOST_READS), 0)
     with torch.inference_mode():
-        for n_envs, repeats in ((1, 100), (4096, 3)):
+        for n_envs, rounds in ((1, 1500), (4096, 45)):
             batch = start.repeat(n_envs, 1)
-            few, many = best_times(rows(16, batch), rows(200, batch), repeats=repeats)
+            few, many = best(rows(16, batch), rows(200, batch), rounds=rounds)
             yield at_most(f"Sequence.step, {n_envs} env: 200 rows / 16 rows", many / few, 1.3)

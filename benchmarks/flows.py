@@ -8,21 +8,10 @@ from tempfile import TemporaryDirectory
 from cartesian_hand_ros import backends, tasks
 from cartesian_hand_ros.policy import PolicyRunner
 
-from . import Figure, at_most
+from . import Figure, at_most, best
 
 TASKS = ("base_grasp", "cap", "cap")
 RULES = "retry_config: {rules: [{retry_times: 2, rollback_state: true}]}"
-
-
-def best(*calls: Callable[[], object]) -> list[float]:
-    """Seconds a call: the best of rounds in which the calls take turns."""
-    times: list[list[float]] = [[] for _ in calls]
-    for _ in range(4):
-        for taken, call in zip(times, calls, strict=True):
-            began = time.process_time()
-            call()
-            taken.append(time.process_time() - began)
-    return [min(taken) for taken in times]
 
 
 def without_a_flow() -> None:
@@ -52,10 +41,10 @@ def as_flow(path: Path, actions: list[str]) -> Callable[[], None]:
 def measure() -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         flow = as_flow(Path(folder, "tasks.yaml"), [f"stereotype: {name}" for name in TASKS])
-        with_flow, without = best(flow, without_a_flow)
+        with_flow, without = best(flow, without_a_flow, rounds=4, clock=time.process_time)
         yield at_most("a flow with goals and snapshots / its tasks alone", with_flow / without, 1.1)
 
         wait = "stereotype: wait, extra_parameters: {seconds: 0.1}"
         short, long = (as_flow(Path(folder, f"{n}.yaml"), [wait] * n) for n in (100, 1000))
-        hundred, thousand = best(short, long)
+        hundred, thousand = best(short, long, rounds=4, clock=time.process_time)
         yield at_most("a flow of 1,000 actions / one of 100", thousand / hundred, 11)

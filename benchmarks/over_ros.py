@@ -1,5 +1,6 @@
 """The executor's latency, and the speed and memory of the nodes, over DDS."""
 
+import json
 import os
 import re
 import sys
@@ -16,7 +17,7 @@ from ros_domain import Domain
 from cartesian_hand_ros.backends import open_station
 from cartesian_hand_ros.ros.sim import SimServer
 
-from . import QUIET, Figure, at_least, at_most, noted
+from . import QUIET, Figure, at_least, at_most, best, noted
 
 
 class Stopwatch:
@@ -57,7 +58,7 @@ def latency() -> Iterator[Figure]:
             "task_executor",
             extra=[*QUIET, "-r", "hand/state:=timed/state", "-r", "hand/command:=timed/command"],
         )
-        ros.start("goal_checker")
+        ros.start("goal_checker", extra=QUIET)
         ros.spawn("echo", [sys.executable, str(Path(__file__).with_name("_echo.py"))])
         hand = SimServer(ros.node, open_station(scene="bottle"), "", 60.0, 0.0)
         executor, echo = Stopwatch(ros, "timed"), Stopwatch(ros, "echo")
@@ -101,6 +102,22 @@ def speed() -> Iterator[Figure]:
             yield at_most(f"{name}: peak memory, MB", resident_mb(process.pid), 400)
 
 
+def many_goals() -> Iterator[Figure]:
+    wait = {"stereotype": "wait", "name": "blink", "extra_parameters": {"seconds": 0.02}}
+    flow = json.dumps({"task": {"name": "blink", "actions": [wait]}})
+
+    def run() -> None:
+        assert ros.run(flow=flow).success
+
+    with Domain(os.environ["CARTESIAN_HAND_HOME"]) as ros:
+        ros.start(speed=0, extra=QUIET, cold=True)
+        times = [best(run, rounds=1)[0] for _ in range(1000)]
+    yield noted("a one-tick goal, sent to result: median of 1,000, ms", median(times) * 1000)
+    growth = median(times[900:]) / median(times[600:700])
+    yield at_most("the same: the last hundred / the seventh", growth, 1.2)
+
+
 def measure() -> Iterator[Figure]:
     yield from latency()
     yield from speed()
+    yield from many_goals()

@@ -1,6 +1,7 @@
 """The driver on the emulator: its loop at 200 Hz, and how soon it halts."""
 
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from cartesian_hand import msg
 from diagnostic_msgs.msg import DiagnosticArray
@@ -17,7 +19,7 @@ from std_srvs.srv import Trigger
 
 from cartesian_hand_ros.ros.diagnostics import LATE
 
-from . import QUIET, Figure, at_least, at_most, noted
+from . import QUIET, Figure, at_least, at_most, best, noted
 
 HZ, SECONDS, HALTS = 200, 15, 15
 ORIGINAL_HZ = 50
@@ -50,7 +52,7 @@ def build(hand, start_mm, cfg=None, **kwargs):
 def start(ros: Domain, hz: int) -> None:
     Path(ros.home, "tasks").mkdir()
     Path(ros.home, "tasks", "wave.py").write_text(WAVE)
-    start_driver(ros, only=("driver", "task_executor"), control_hz=hz, extra=QUIET)
+    start_driver(ros, only=("driver", "task_executor"), control_hz=hz, extra=QUIET, cold=True)
 
 
 def loop(ros: Domain) -> Iterator[Figure]:
@@ -96,10 +98,14 @@ def halts(ros: Domain) -> Iterator[Figure]:
     states = ros.listen(msg.HandState, "hand/state")
     stop = ros.node.create_client(Trigger, "hand/stop")
 
-    def ticks_to_halt(request: Callable[[object], object], phase: float) -> int:
+    def set_moving() -> Any:
         ros.call(Trigger, "hand/resume")
         goal = ros.send("wave")
         ros.until(lambda: states and states[-1].lease and abs(states[-1].velocity[1]) > 0.02)
+        return goal
+
+    def ticks_to_halt(request: Callable[[object], object], phase: float) -> int:
+        goal = set_moving()
         states.clear()
         seen = ros.until(lambda: states)[-1]
         time.sleep(phase / ORIGINAL_HZ)
@@ -116,6 +122,12 @@ def halts(ros: Domain) -> Iterator[Figure]:
         ticks = [ticks_to_halt(request, trial / HALTS) for trial in range(HALTS)]
         yield noted(f"{name} to halt on the driver: ticks, median", statistics.median(ticks))
         yield at_most(f"{name} to halt on the driver: ticks, worst of {HALTS}", max(ticks), 2)
+
+    set_moving()
+    driver = ros.processes["driver"]
+    [taken] = best(lambda: (driver.send_signal(signal.SIGINT), driver.wait()), rounds=1)
+    assert driver.returncode == 0
+    yield at_most("SIGINT in mid-move to the driver's exit, s", taken, 2)
 
 
 def measure() -> Iterator[Figure]:

@@ -1,11 +1,9 @@
 """How soon the command line answers."""
 
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
 
-from . import Figure, at_most
+from . import Figure, at_most, best, command
 
 # With no time to wait for an executor, `send` starts ROS, looks for one and gives up.
 COMMANDS = {
@@ -14,17 +12,8 @@ COMMANDS = {
 }
 
 
-def seconds(words: list[str]) -> float:
-    best = float("inf")
-    for _ in range(5):
-        began = time.perf_counter()
-        subprocess.run(words, capture_output=True, check=False)
-        best = min(best, time.perf_counter() - began)
-    return best
-
-
 def measure() -> Iterator[Figure]:
-    baseline = seconds([sys.executable, "-c", "import torch"])
-    for name, words in COMMANDS.items():
-        ratio = seconds(["cartesian-hand", *words]) / baseline
-        yield at_most(f"cartesian-hand {name}: start-up / import torch", ratio, 0.5)
+    ours = (command("cartesian-hand", *words, check=False) for words in COMMANDS.values())
+    baseline, *times = best(command(sys.executable, "-c", "import torch"), *ours, rounds=5)
+    for name, taken in zip(COMMANDS, times, strict=True):
+        yield at_most(f"cartesian-hand {name}: start-up / import torch", taken / baseline, 0.5)

@@ -1,10 +1,8 @@
 """Small and large jobs through each way in, against the same job as a warm call from Python."""
 
 import json
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from browser import User, chromium, studio
@@ -16,7 +14,7 @@ from cartesian_hand_ros import backends, tasks
 from cartesian_hand_ros.flow.job import Job
 from cartesian_hand_ros.home import home, save
 
-from . import QUIET, Figure, at_most, noted
+from . import QUIET, Figure, at_most, best, command, noted
 
 ROUNDS = 2
 STACKED = on_top("cube_0", "cube_1")
@@ -48,23 +46,10 @@ def stacking(count: int) -> str:
     return flow(name, name, [pick, {"stereotype": "place", "goal_config": STACKED}])
 
 
-def seconds(call: Callable[[], object], rounds: int = ROUNDS) -> float:
-    def once() -> float:
-        began = time.perf_counter()
-        call()
-        return time.perf_counter() - began
-
-    return min(once() for _ in range(rounds))
-
-
 def from_python(job: str) -> float:
     [result] = backends.run(job)
     assert result.success, result.reason
     return result.seconds
-
-
-def cold(*words: str, rounds: int = ROUNDS) -> float:
-    return seconds(partial(subprocess.run, words, capture_output=True, check=True), rounds)
 
 
 def over_ros(warm: dict[str, float]) -> Iterator[Figure]:
@@ -73,40 +58,38 @@ def over_ros(warm: dict[str, float]) -> Iterator[Figure]:
         assert result.success, result.reason
 
     def check() -> None:
-        for _ in range(100):
-            assert ros.call(srv.CheckGoal, "check_goal", goal=json.dumps(STACKED)).satisfied
+        assert ros.call(srv.CheckGoal, "check_goal", goal=json.dumps(STACKED)).satisfied
 
     with Domain(home()) as ros:
         ros.start(speed=0, extra=QUIET, cold=True)
         ros.run("base_grasp")
         for job, baseline in warm.items():
-            taken = seconds(partial(run, job, Job.named(job).scene))
-            yield noted(f"{job}: ROS action at speed:=0 / Python", taken / baseline)
+            [taken] = best(partial(run, job, Job.named(job).scene), rounds=ROUNDS)
+            yield at_most(f"{job}: ROS action at speed:=0 / Python", taken / baseline, 5)
             if job.endswith("objects"):
-                yield noted(f"{job}: check_goal, ms", seconds(check) * 10)
+                yield noted(f"{job}: check_goal, ms", best(check, rounds=30)[0] * 1000)
 
 
 def in_the_studio(warm: dict[str, float]) -> Iterator[Figure]:
-    """From the click to the verdict on the page."""
+    """From the click to the verdict. Jobs take turns, so that no verdict passes for the next."""
 
-    def run(button: str, job: str) -> None:
-        user.click(button)
+    def run(job: str) -> None:
+        user.click(buttons.get(job, job))
         user.sees(f"{job} succeeded")
 
     buttons = dict(tasks.buttons())
     with chromium() as browser, studio() as url:
         user = User(browser, url)
         user.choose("Speed", "Flat out")
-        taken: dict[str, list[float]] = {job: [] for job in warm}
-        for job in [*warm] * ROUNDS:  # in turn, so that the last verdict is not taken for this one
-            taken[job].append(seconds(partial(run, buttons.get(job, job), job), rounds=1))
-    for job, baseline in warm.items():
-        yield noted(f"{job}: studio, flat out, seconds more", min(taken[job]) - baseline)
+        times = best(*(partial(run, job) for job in warm), rounds=ROUNDS)
+    for (job, baseline), taken in zip(warm.items(), times, strict=True):
+        yield noted(f"{job}: studio, flat out, seconds", taken)
+        yield at_most(f"{job}: the same / Python and a second", taken / (baseline + 1), 2)
 
 
 def batches() -> Iterator[Figure]:
-    words = ["cartesian-hand", "evaluate", "base_grasp", "--episodes"]
-    one, some, many = (cold(*words, str(count), rounds=1) for count in (1, 256, 4096))
+    words = ["cartesian-hand", "evaluate", "base_grasp", "--min-success=0.99", "--episodes"]
+    one, some, many = best(*(command(*words, count) for count in (1, 256, 4096)), rounds=1)
     yield noted("evaluate base_grasp, from the command line: seconds for 1 episode", one)
     yield noted("the same: seconds for 4,096", many)
     growth = (many - one) / (some - one) * 255 / 4095
@@ -114,16 +97,15 @@ def batches() -> Iterator[Figure]:
 
 
 def measure() -> Iterator[Figure]:
-    jobs = ["pipette", waits(10), waits(1000), stacking(3), stacking(100)]
-    imports = cold(sys.executable, "-c", "import mujoco, torch")
-    warm = {}
-    for job in jobs:
+    bare, warm = command(sys.executable, "-c", "import mujoco, torch"), {}
+    for job in ["pipette", waits(10), waits(1000), stacking(3), stacking(100)]:
         task_s = from_python(job)
-        warm[job] = seconds(partial(from_python, job))
+        calls = partial(from_python, job), command("cartesian-hand", "run", job), bare
+        warm[job], cold, imports = best(*calls, rounds=ROUNDS)
         yield noted(f"{job}: Python, seconds", warm[job])
         yield noted(f"{job}: Python, times real time", task_s / warm[job])
-        start_up = cold("cartesian-hand", "run", job) - warm[job]
-        yield at_most(f"{job}: what the command adds / import torch, mujoco", start_up / imports, 2)
+        added = (cold - warm[job]) / imports
+        yield at_most(f"{job}: what the command adds / import torch, mujoco", added, 1.5)
     yield from over_ros(warm)
     yield from in_the_studio(warm)
     yield from batches()
