@@ -14,6 +14,14 @@ from cartesian_hand_ros.results import RetryContext
 from cartesian_hand_ros.ros.result_messages import progress_from_message, result_from_message
 
 PAUSE = {"stereotype": "wait", "extra_parameters": {"seconds": 0.1}}
+TRAY_IS_LOW = """
+from . import Goal, Verdict
+
+class TrayIsLow(Goal):
+    def check(self, world):
+        height = world.thing("tray").pose[:, 2]
+        return Verdict(height < 0.1, lambda env: f"tray at {height[env]:.3f}")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +50,17 @@ def test_a_slip_is_rolled_back_and_retried_as_in_process_and_the_client_sees_it(
     assert [(event.kind, event.action, event.retry.attempt) for event in events] == [
         (event.kind, event.action, event.retry.attempt if event.retry else 0) for event in observed
     ]
+
+
+def test_a_goal_sees_objects_that_it_does_not_name(stack):
+    assert stack.run(flow=flow(PAUSE), scene="tabletop").success
+    some = stack.call(srv.ObserveWorld, "world/observe", only=["cube"])
+    assert {thing.name for thing in some.world.things} == {"cube", some.world.robot}
+    assert set(some.left_out) == {"red_cube", "tray"}
+    (stack.home / "goals").mkdir(exist_ok=True)
+    (stack.home / "goals/tray_is_low.py").write_text(TRAY_IS_LOW)
+    verdict = stack.call(srv.CheckGoal, "check_goal", goal="{stereotype: tray_is_low}")
+    assert (verdict.satisfied, verdict.message) == (True, "tray at 0.005")
 
 
 def test_a_flow_can_be_cancelled_between_its_retries(stack):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from time import monotonic, thread_time
 from typing import Any
 
@@ -183,10 +183,7 @@ class HandServer:
     def publish_views(self) -> None:
         """What is only for onlookers."""
         if self._world_out.get_subscription_count():
-            self._world_out.publish(self._world_message())
-
-    def _world_message(self) -> msg.WorldState:
-        return world_to_message(self.station.observe(), self.state_message())
+            self._world_out.publish(world_to_message(self.station.observe(), self.state_message()))
 
     def state_message(self) -> msg.HandState:
         guard = self.guard
@@ -259,8 +256,12 @@ class HandServer:
         self.answered, self._last_command = self.guard.state.tick - 1, None  # voids late commands
         return self.publish_state()
 
-    def _observe(self, _: ObserveWorld.Request, response: ObserveWorld.Response) -> None:
-        response.world = self._world_message()
+    def _observe(self, request: ObserveWorld.Request, response: ObserveWorld.Response) -> None:
+        world = self.station.observe()
+        wanted = {world.robot, *(request.only or world.things)}
+        response.left_out = [name for name in world.things if name not in wanted]
+        things = {name: world.things[name] for name in world.things if name in wanted}
+        response.world = world_to_message(replace(world, things=things), self.state_message())
 
     def _set_datum(self, request: SetDatum.Request, response: SetDatum.Response) -> None:
         lease = self.lease(request.lease)

@@ -1,6 +1,6 @@
 """Where a node gets the world from: the hand's node alone, or that and a cell's perception."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
 
@@ -33,20 +33,30 @@ class Observer:
 
             self.perceiver = Perceiver(waiter, cell)
 
-    async def since(self, nanoseconds: int, interrupt: Callable[[], None] = never) -> WorldState:
-        """The world as of this stamp of the hand's, or later."""
+    async def since(
+        self, nanoseconds: int, interrupt: Callable[[], None] = never, only: Sequence[str] = ()
+    ) -> WorldState:
+        """The world as of this stamp of the hand's, or later.
+
+        With `only`, a look at any other thing but the robot may raise a LeftOutError.
+        """
         deadline = monotonic() + FRESH_S
-        while to_nanoseconds((message := await self._latest(interrupt)).hand.stamp) < nanoseconds:
+        while True:
+            answer = await self._latest(interrupt, only)
+            if to_nanoseconds((message := answer.world).hand.stamp) >= nanoseconds:
+                break
             if monotonic() > deadline:
                 raise UnansweredError(f"the hand did not reach that stamp within {FRESH_S:g} s")
             await self._waiter.sleep(POLL_S, interrupt)
-        world = world_from_message(message)
+        world = world_from_message(message, answer.left_out)
         if self.perceiver:
             world = await self.perceiver.observe(world.hand, interrupt)
         doubt = message.hand.fault or ("" if message.hand.zeroed else "the hand is not zeroed")
         return _without_joints(world, doubt) if doubt and world.robot in world.things else world
 
-    async def _latest(self, interrupt: Callable[[], None]) -> msg.WorldState:
+    async def _latest(
+        self, interrupt: Callable[[], None], only: Sequence[str]
+    ) -> ObserveWorld.Response:
         node, served = self._waiter.node, self._client.service_is_ready
         if not served():
             heard: list[msg.WorldState] = []
@@ -58,8 +68,8 @@ class Observer:
             finally:
                 node.destroy_subscription(listener)
             if heard:
-                return heard[-1]
-        return (await self._waiter.ask(ObserveWorld, SERVICE, interrupt, FRESH_S)).world
+                return ObserveWorld.Response(world=heard[-1])
+        return await self._waiter.ask(ObserveWorld, SERVICE, interrupt, FRESH_S, only=only)
 
 
 def _without_joints(world: WorldState, why: str) -> WorldState:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from ..config import N_DOF
 from ..hand import HandState, Reading
+from ..on_demand import OnDemand
 from ..policy import Action
 from ..world import History, Quantity, Thing, WorldState
 from .units import to_metres, to_millimetres, w_first, w_last
@@ -99,18 +100,27 @@ def world_to_message(world: WorldState, hand: msg.HandState) -> msg.WorldState:
     )
 
 
-def world_from_message(message: msg.WorldState) -> WorldState:
-    things = {}
-    for thing in message.things:
-        box = si_tensor(thing.box)
-        things[thing.name] = Thing(
-            si_tensor(w_first(thing.pose)),
-            None if box is None else box.view(1, 2, 3),
-            _quantities_from_messages(thing.joints),
-            _quantities_from_messages(thing.signals),
-        )
+class LeftOutError(BaseException):
+    """A thing was looked at that was not asked for. No user's goal is to catch this."""
+
+
+def world_from_message(message: msg.WorldState, left_out: Sequence[str] = ()) -> WorldState:
+    named = {thing.name: thing for thing in message.things} | dict.fromkeys(left_out)
+    things = OnDemand(named, lambda name: _thing_from_message(named[name]))
     hand, ee = state_from_message(message.hand), si_tensor(w_first(message.ee))
     return WorldState(hand, things, message.robot, message.arm or None, ee)
+
+
+def _thing_from_message(thing: msg.Thing | None) -> Thing:
+    if thing is None:
+        raise LeftOutError
+    box = si_tensor(thing.box)
+    return Thing(
+        si_tensor(w_first(thing.pose)),
+        None if box is None else box.view(1, 2, 3),
+        _quantities_from_messages(thing.joints),
+        _quantities_from_messages(thing.signals),
+    )
 
 
 @cache

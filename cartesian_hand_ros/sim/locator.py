@@ -7,9 +7,9 @@ import numpy as np
 from torch import Tensor
 
 from ..model import END_EFFECTOR
+from ..on_demand import OnDemand
 from ..scene import Scene
 from .bodies import body_name
-from .on_demand import OnDemand
 from .stepper import Array, Stepper
 from .wrist import Wrist
 

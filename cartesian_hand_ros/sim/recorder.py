@@ -7,12 +7,12 @@ from typing import get_args
 import numpy as np
 
 from ..config import JOINTS
+from ..on_demand import OnDemand
 from ..scene import Scene
 from ..world import History, Quantity, Span
 from .assembly import CONTACTS_PER_PAD
 from .bodies import body_name
 from .gauges import Gauges
-from .on_demand import OnDemand
 from .stepper import Array, Mask, Stepper
 from .threads import Threads, threads_of
 

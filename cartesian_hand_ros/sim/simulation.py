@@ -12,6 +12,7 @@ from ..config import N_DOF, HandConfig
 from ..errors import HandError
 from ..hand import HandState, Reading
 from ..model.mujoco_xml import TIMESTEP_S
+from ..on_demand import OnDemand
 from ..policy import Action
 from ..scene import Scene
 from ..world import Snapshot, Span, Thing, WorldState
@@ -21,7 +22,6 @@ from .camera import Camera
 from .draws import draw_envs
 from .engines import Engine
 from .locator import Locator
-from .on_demand import OnDemand
 from .ratchets import Ratchets, ratchets_of
 from .recorder import Recorder
 from .servos import Servos
