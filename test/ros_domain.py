@@ -24,6 +24,7 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 
 from cartesian_hand_ros.config import BASE_JAW
 from cartesian_hand_ros.ros.bringup import command, nodes, running
+from cartesian_hand_ros.ros.client import greeting
 
 PATIENCE_S = 120
 CRASHED = 1  # the exit code of a traceback
@@ -167,6 +168,8 @@ class Domain:
         if name not in self._clients:
             self._clients[name] = ActionClient(self.node, kind, name)
             self._connection.callback(self._clients[name].destroy)
+            with greeting(self.node, name) as answered:
+                self.until(answered)
         self.until(self._clients[name].server_is_ready)
         feedback = []
         sent = self._clients[name].send_goal_async(

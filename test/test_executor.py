@@ -14,6 +14,7 @@ from tf2_msgs.msg import TFMessage
 
 from cartesian_hand_ros import backends
 from cartesian_hand_ros.config import BASE_JAW, Z
+from cartesian_hand_ros.ros.client import greeting
 from cartesian_hand_ros.ros.hand_node import LATCHED
 from cartesian_hand_ros.ros.result_messages import result_from_message
 from cartesian_hand_ros.ros.state_messages import orders_to_message
@@ -283,6 +284,15 @@ def test_the_clock_follows_the_ticks_and_neither_reset_nor_restore_rewinds_it(st
     assert {time % 20_000_000 for time in times} == {0}
     frames = stack.next(TFMessage, "/tf").transforms
     assert {"bottle", "cap"} <= {frame.child_frame_id for frame in frames}
+
+
+def test_a_greeting_waits_for_an_answer_and_cancels_nothing(stack):
+    goal = stack.send(flow=flow({"stereotype": "wait", "extra_parameters": {"signal": True}}))
+    with greeting(stack.node, "nobody") as never, greeting(stack.node, "run_task") as answered:
+        stack.until(lambda: never() or answered())
+        assert not never()
+    stack.until(lambda: goal.ending.done() or not stack.call(Trigger, "hand/signal"))
+    assert stack.wait(goal.ending).result.success
 
 
 def test_send_prints_what_run_does_and_tells_failure_from_bad_input(stack, tmp_path):

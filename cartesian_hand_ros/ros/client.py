@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
+from uuid import uuid4
 
 import rclpy
 from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
 from cartesian_hand.action import RunTask
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
@@ -19,6 +21,7 @@ from .result_messages import progress_from_message, result_from_message
 
 ACCEPT_S = 10.0
 GONE_S = 2.0
+GREET_S = 0.5
 SPIN_S = 0.02
 GONE = RunResult(False, False, "", "the executor went away; the hand halts by itself")
 
@@ -63,6 +66,29 @@ def own_node(name: str, namespace: str) -> Iterator[tuple[Node, ActionClient]]:
         context.shutdown()
 
 
+@contextmanager
+def greeting(node: Node, action: str) -> Iterator[Callable[[], bool]]:
+    """Yields a test of whether the action's server can answer the node's earlier clients.
+
+    A client can find a server before the server has found it. The goal would then run with its
+    acceptance lost. Clients are discovered in order, so an answer to a later one rules that out.
+    """
+    client = node.create_client(CancelGoal, f"{action}/_action/cancel_goal")
+    no_goal = CancelGoal.Request()
+    no_goal.goal_info.goal_id.uuid = list(uuid4().bytes)
+    asked: dict[Any, float] = {}
+
+    def answered() -> bool:
+        if client.service_is_ready() and all(monotonic() - at > GREET_S for at in asked.values()):
+            asked[client.call_async(no_goal)] = monotonic()
+        return any(question.done() for question in asked)
+
+    try:
+        yield answered
+    finally:
+        node.destroy_client(client)
+
+
 def follow_goal(
     node: Node,
     client: ActionClient,
@@ -83,6 +109,9 @@ def follow_goal(
 
     if not spin_until(lambda: client.server_is_ready() or cancelled(), wait_s):
         raise HandError(f"no executor served {name} within {wait_s:g} s; start one with `up`")
+    with greeting(node, name) as answered:
+        if not spin_until(lambda: answered() or cancelled(), ACCEPT_S):
+            raise HandError(f"{name} did not answer within {ACCEPT_S:g} s")
     if cancelled():
         return RunResult(False, False, "", "cancelled")
     sent = client.send_goal_async(
