@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 import torch
@@ -42,3 +43,5 @@ def ros(home):
 
 def pytest_configure():
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    # A shell's background job ignores Ctrl-C, and the tests that press it would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
