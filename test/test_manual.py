@@ -14,7 +14,8 @@ from cartesian_hand_ros.config import get_hand
 from cartesian_hand_ros.flow.station import Station
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+README = ROOT / "README.md"
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def example(page, start):
@@ -24,18 +25,26 @@ def example(page, start):
     return next(block for block in blocks if block.startswith(start))
 
 
-def commands(page):
-    lines = re.findall(r"(?m)^ {4,}cartesian-hand (.*)", page.read_text())
+def shell(page, start):
+    """The words after `start`, of each indented command that begins with it."""
+    text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
+    lines = re.findall(rf"(?m)^ {{4,}}{re.escape(start)}( .*|$)", text)
     return [shlex.split(line, comments=True) for line in lines]
+
+
+def commands(page, start=""):
+    """The `cartesian-hand` commands whose first words are `start`."""
+    first = start.split()
+    return [words for words in shell(page, "cartesian-hand") if words[: len(first)] == first]
 
 
 def test_the_example_task_succeeds_by_the_pages_commands(write):
     write("tasks/pull_lid.py", example("tasks.md", "# tasks/pull_lid.py"))
-    assert [cli.main(words) for words in commands(ROOT / "docs/tasks.md")] == [0, 0]
+    assert [cli.main(words) for words in commands("tasks.md")] == [0, 0]
 
 
 def test_the_commands_of_the_page_on_tools_succeed():
-    assert [cli.main(words) for words in commands(ROOT / "docs/tools.md")] == [0, 0]
+    assert [cli.main(words) for words in commands("tools.md")] == [0, 0]
 
 
 def test_the_example_variant_is_judged_by_its_bases_goals(write):
@@ -46,13 +55,13 @@ def test_the_example_variant_is_judged_by_its_bases_goals(write):
 
 def test_the_example_flow_succeeds_by_the_pages_commands(write, monkeypatch, capsys):
     monkeypatch.chdir(write("tidy_up.yaml", example("flows.md", "scene:")).parent)
-    check, run = commands(ROOT / "docs/flows.md")
+    check, run = commands("flows.md")
     assert cli.main(check) == cli.main([*run, "--json"]) == 0
     assert json.loads(capsys.readouterr().out.splitlines()[-1])["verified"]
 
 
 def test_every_command_in_the_manual_has_the_options_that_it_is_given(monkeypatch):
-    """They are only parsed here, since some take minutes."""
+    """As they are written: the tests that run them add options, to shorten the long ones."""
     parse = tyro.cli
 
     def only_parse(command, **options):
