@@ -56,6 +56,7 @@ class User:
 
     def click(self, name):
         self.button(name).click()
+        self._pause()
 
     def tab(self, name):
         self.page.get_by_text(name, exact=True).first.click()
@@ -67,10 +68,16 @@ class User:
 
     def type(self, label, value):
         self.field(label).fill(str(value))
+        self._pause()
 
     def choose(self, label, option):
         self.field(label).click()
         self.page.get_by_role("option", name=option, exact=True).click()
+        self._pause()
+
+    def _pause(self):
+        """Of the inputs within 50 ms of another, viser sends only the last, and sends it late."""
+        self.page.evaluate("new Promise((resolve) => setTimeout(resolve, 60))")
 
     def sees(self, words):
         found = self.page.get_by_text(words).locator("visible=true").first
