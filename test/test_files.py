@@ -4,6 +4,8 @@ import json
 from typing import Any, Literal
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from pydantic import Field
 
 from cartesian_hand_ros.files import FileError, Number, Strict, load, loads, parse, read
@@ -50,6 +52,12 @@ def errors(text):
 def test_files_load_as_people_save_them(tmp_path, content):
     (tmp_path / "f.yaml").write_bytes(content)
     assert read(Shelf, tmp_path / "f.yaml") == SHELF
+
+
+@given(st.text())
+@example("\N{TEST TUBE} \\\N{TEST TUBE} \\ud83e\\uddea")
+def test_any_text_that_json_writes_comes_back(text):
+    assert parse(Shelf, json.dumps({"notes": text}), "f.yaml").notes == text
 
 
 def test_text_may_begin_with_a_byte_order_mark():

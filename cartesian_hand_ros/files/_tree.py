@@ -1,5 +1,6 @@
 """YAML to plain data, with the line of every value, in time linear in the text."""
 
+import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,8 @@ NOT_FINITE = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
 # What a word processor or a web page puts in, and YAML would keep as part of the text.
 ODD_SPACE = re.compile(r"(^|:)[\u00a0\u200b\u202f]|[\u00a0\u200b\u202f]$")
 CURLY_QUOTES = re.compile(r"[\u2018-\u201e][^\u2018-\u201e]*[\u2018-\u201e]")
+# JSON escapes an emoji as two halves, which YAML lacks. Escaped backslashes must be stepped over.
+JSON_ESCAPE = re.compile(rb"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 CAUSES = {
     r"^ *\t": "a tab: use spaces, not tabs",
     r"\u00a0": "a no-break space",
@@ -69,6 +72,8 @@ class Node:
 
 def build(text: bytes) -> tuple[Node, list[Located]]:
     """The document, and the problems that did not stop it from being read."""
+    if text.startswith(b"{"):
+        text = JSON_ESCAPE.sub(_respelt, text)
     try:
         builder = _Builder(yaml.parse(text, yaml.CSafeLoader))
         return builder.document(), builder.problems
@@ -84,6 +89,10 @@ def build(text: bytes) -> tuple[Node, list[Located]]:
         if error.context_mark and error.context_mark.line + 1 < line:
             message += f", {error.context} from line {error.context_mark.line + 1}"
         raise UnreadableError(line, message + _likely_cause(text, line)) from None
+
+
+def _respelt(escape: re.Match[bytes]) -> bytes:
+    return json.dumps(json.loads(b'"%s"' % escape[0]), ensure_ascii=False)[1:-1].encode()
 
 
 def _likely_cause(text: bytes, line: int) -> str:
