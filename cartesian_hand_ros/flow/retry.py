@@ -1,10 +1,13 @@
 """The retry rules: which action is next, and what a failure leads to."""
 
 from collections import Counter
+from functools import lru_cache
 
 from ..errors import HandError
 from ..results import ActionResult, RetryContext
 from .schema import ActionConfig, Failure, RetryRule, TaskConfig
+
+_shared_result = lru_cache(ActionResult)  # most of a batch's envs have the very same
 
 
 def rules_for(task: TaskConfig, action: ActionConfig) -> list[RetryRule]:
@@ -101,7 +104,7 @@ class Cursor:
         if self.finished:
             raise RuntimeError("the flow has finished")
         name = self.task.actions[self.index].name
-        self.results.append(ActionResult(name, success, reason, self.retry))
+        self.results.append(_shared_result(name, success, reason, self.retry))
         self._result_indices.append(self.index)
 
     def _give_up(self, retries: int, reason: str) -> None:
