@@ -151,7 +151,7 @@ def test_a_joint_that_passes_its_stop_shows_the_zero_to_be_wrong_for_good(caplog
     assert "because servo 100 (base_jaw) went past its stop; run zero" in caplog.text
     stops = bench.reading.position_mm - torch.tensor(bench.truth)
     stops[0, 0] += 800 * bench.config.mm_per_count  # the same false stop again
-    with pytest.raises(HandError, match=r"^base_jaw closed too little"):
+    with pytest.raises(HandError, match=r"^base_jaw did not close by"):
         bench.guard.set_datum(bench.guard.claim("a test"), stops)
 
 
@@ -175,9 +175,32 @@ def test_a_forgotten_object_does_not_replace_a_good_zero():
 def test_a_first_zero_takes_no_one_way_jam_and_no_object_for_a_stop(faults, joints):
     bench = Bench(zeroed=False, control_hz=20).start()
     bench.inject(*faults)
-    assert f"{joints} closed too little to tell a stop from a jam" in zero(bench).reason
+    assert f"{joints} did not close by" in zero(bench).reason
     assert not calibration_path().exists()
     assert stays_on_its_rails(bench)
+
+
+@pytest.mark.parametrize(("joint", "start_mm", "jam_mm"), [(0, 49, 4), (1, 60, 15), (3, 45, 10)])
+def test_a_long_run_up_from_an_unmeasured_place_proves_no_stop(joint, start_mm, jam_mm):
+    bench = powered_up_at({joint: start_mm}, zeroed=False).start()
+    bench.inject(f"block {100 + joint} {jam_mm}")
+    assert zero(bench).reason.startswith(f"{JOINTS[joint]} did not close by")
+    assert not calibration_path().exists()
+    assert stays_on_its_rails(bench)
+
+
+def test_a_short_travel_does_not_make_a_short_run_up_proof():
+    bench = Bench(zeroed=False, control_hz=20, travel_mm=30).start()
+    bench.inject("block 100 10")
+    assert "base_jaw, base_left_finger" in (reason := zero(bench).reason)
+    assert "gaps to 51 mm, the fingers out 15 mm and z up 15 mm" in reason
+
+
+def test_a_long_run_up_settles_the_turn_of_a_stop_that_has_shifted_a_little():
+    bench = powered_up_at({AUX_JAW: 51.5}).start()
+    bench.inject("block 104 0.8")
+    assert not bench.reading.zeroed
+    assert zero(bench).success
 
 
 def test_a_false_stop_that_a_first_zero_lets_pass_is_too_near_to_derail():
@@ -189,9 +212,9 @@ def test_a_false_stop_that_a_first_zero_lets_pass_is_too_near_to_derail():
 
 def test_a_first_zero_of_a_closed_hand_works_once_it_is_opened_by_hand():
     bench = powered_up_at(dict.fromkeys(range(N_DOF), 0), zeroed=False).start()
-    assert f"{', '.join(JOINTS)} closed too little" in zero(bench).reason
+    assert f"{', '.join(JOINTS)} did not close by" in zero(bench).reason
     bench.guard.set_torque(False)
-    bench.inject(*(f"push {100 + dof} {mm + 2}" for dof, mm in enumerate(READY_MM)))
+    bench.inject(*(f"push {100 + dof} {mm + 1}" for dof, mm in enumerate(READY_MM)))
     bench.tick(1.5)
     bench.guard.set_torque(True)
     assert zero(bench).success
@@ -201,9 +224,10 @@ def test_a_first_zero_of_a_closed_hand_works_once_it_is_opened_by_hand():
 @pytest.mark.parametrize(
     ("jaw_mm", "fault", "why"),
     [
+        (42.5, "block 104 2", "aux_jaw stopped 2.0 mm short of its known stop"),
         (42.5, "block 104 42.5", "aux_jaw stopped 42.5 mm short of its known stop"),
         (51.9, "block 104 20", "aux_jaw stopped 20.0 mm or more from its known stop"),
-        (50.0, "bind 104", "aux_jaw closed too little"),  # a turn from its stop, but for 0.27 mm
+        (50.0, "bind 104", "aux_jaw did not close by"),  # a turn from its stop, but for 0.27 mm
     ],
 )
 def test_a_saved_zero_shows_up_a_jam_after_a_power_cycle(jaw_mm, fault, why):

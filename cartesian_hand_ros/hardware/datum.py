@@ -5,8 +5,10 @@ from collections.abc import Iterable
 
 from ..config import (
     BASE_JAW,
+    BASE_LEFT,
     JOINTS,
     HandConfig,
+    Z,
     calibration_path,
     doubt_calibration,
     load_calibration,
@@ -64,11 +66,13 @@ class Datum:
         for servo, stop in stops.items():
             self._check_against_known(servo, stop)
         if unseen := _names(s for s, stop in stops.items() if not self._is_proved(s, stop)):
+            ready = self._config.ready_mm
             raise HandError(
-                f"{unseen} closed too little to tell a stop from a jam; switch the torque off "
-                "(`cartesian-hand servo release`, or hand/torque), check by hand that every joint "
-                f"closes fully, open the jaws to a gap of {2 * self._config.ready_mm[BASE_JAW]:g} "
-                "mm and the others half-way, and run zero again"
+                f"{unseen} did not close by the ready pose's distance, so a jam could pass for a "
+                "stop; switch the torque off (`cartesian-hand servo release`, or hand/torque), "
+                "check by hand that every joint closes fully, set with a ruler the jaws' gaps to "
+                f"{2 * ready[BASE_JAW]:g} mm, the fingers out {ready[BASE_LEFT]:g} mm and z up "
+                f"{ready[Z]:g} mm, and run zero again"
             )
         for servo, stop in stops.items():
             servo.offset, servo.trusted, servo.unproved = stop, True, True
@@ -102,16 +106,19 @@ class Datum:
             )
 
     def _is_proved(self, servo: Servo, stop: int) -> bool:
-        """A stall alone proves nothing. It needs a known stop there, or a long run-up.
+        """A stall alone proves nothing. It needs a known stop there, or a measured run-up.
 
-        A joint that came in from the ready pose has already been where it will now be parked.
+        A run-up that is merely long could have begun further out and ended on a jam. It only
+        settles the turn of a stop whose angle is known.
         """
         run_up_mm = servo.to_mm(servo.outermost) - servo.to_mm(stop)
+        excess_mm = run_up_mm - self._config.ready_mm[servo.dof]
         disproved = self._saved and self._saved.doubt.endswith(OVERRAN)
         saved = None if disproved else self._saved_stop(servo)
         return (
             servo.trusted
-            or run_up_mm >= self._config.ready_mm[servo.dof] - SHIFT_MM
+            or abs(excess_mm) <= SHIFT_MM
+            or (excess_mm > 0 and self.trusted_stop(servo) is not None)
             or (saved is not None and servo.angle_apart_mm(stop, saved) <= SAME_MM)
         )
 
