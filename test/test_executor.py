@@ -14,6 +14,8 @@ from tf2_msgs.msg import TFMessage
 
 from cartesian_hand_ros import backends
 from cartesian_hand_ros.config import BASE_JAW, Z
+from cartesian_hand_ros.errors import HandError
+from cartesian_hand_ros.ros import client
 from cartesian_hand_ros.ros.client import greeting
 from cartesian_hand_ros.ros.hand_node import LATCHED
 from cartesian_hand_ros.ros.result_messages import result_from_message
@@ -293,6 +295,22 @@ def test_a_greeting_waits_for_an_answer_and_cancels_nothing(stack):
         assert not never()
     stack.until(lambda: goal.ending.done() or not stack.call(Trigger, "hand/signal"))
     assert stack.wait(goal.ending).result.success
+
+
+def test_no_goal_is_sent_until_the_greeting_is_answered(stack, monkeypatch):
+    monkeypatch.setattr(client, "ACCEPT_S", 0.2)
+    monkeypatch.setattr(client, "greeting", lambda node, _: greeting(node, "nobody"))
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(stack.id))
+    with pytest.raises(HandError, match="run_task did not answer"):
+        client.send(task="blink")
+
+
+def test_send_cancels_its_goal_when_the_reader_of_its_progress_leaves(stack):
+    process = stack.cli("send", "cap", "--scene", "bottle", "--set", "cycles=0")
+    assert "cap" in process.stderr.readline()
+    process.stderr.close()
+    assert process.wait()
+    stack.until(lambda: stack.run("blink").success, seconds=20)
 
 
 def test_send_prints_what_run_does_and_tells_failure_from_bad_input(stack, tmp_path):

@@ -37,7 +37,10 @@ def send(
     on_progress: Callable[[Progress], None] = lambda _: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> RunResult:
-    """Run a goal to its end, cancelling it once `cancelled()`. A refusal raises a HandError."""
+    """Run a goal to its end, or cancel it once `cancelled()` or anything raises.
+
+    A refusal raises a HandError.
+    """
     with own_node("cartesian_hand_send", namespace) as (node, client):
         goal = RunTask.Goal(task=task, flow=flow, scene=scene, overrides=list(overrides))
         return follow_goal(node, client, goal, wait_s, on_progress, cancelled)
@@ -99,11 +102,14 @@ def follow_goal(
 ) -> RunResult:
     """`cancelled` is called after every spin, so that the caller can attend to other things."""
     name = node.resolve_service_name("run_task")
+    feedback: list[Any] = []
 
     def spin_until(ready: Callable[[], object], seconds: float) -> bool:
         deadline = monotonic() + seconds
         while not ready() and monotonic() < deadline:
             node.executor.spin_once(timeout_sec=SPIN_S)
+            while feedback:
+                on_progress(progress_from_message(feedback.pop(0).feedback))
             cancelled()
         return bool(ready())
 
@@ -114,30 +120,41 @@ def follow_goal(
             raise HandError(f"{name} did not answer within {ACCEPT_S:g} s")
     if cancelled():
         return RunResult(False, False, "", "cancelled")
-    sent = client.send_goal_async(
-        goal, lambda news: on_progress(progress_from_message(news.feedback))
-    )
-    if not spin_until(sent.done, ACCEPT_S):
-        raise HandError(f"{name} did not take the goal within {ACCEPT_S:g} s")
-    handle, cancelling = sent.result(), None
-    endings, asked_s, in_doubt = [handle.get_result_async()], monotonic(), False
+    sent = client.send_goal_async(goal, feedback.append)
+    with _cancelling_on_error(node, sent):
+        if not spin_until(sent.done, ACCEPT_S):
+            raise HandError(f"{name} did not take the goal within {ACCEPT_S:g} s")
+        handle, cancelling = sent.result(), None
+        endings, asked_s, in_doubt = [handle.get_result_async()], monotonic(), False
 
-    def ending() -> Any:
-        return next((each.result() for each in endings if each.done()), None)
+        def ending() -> Any:
+            return next((each.result() for each in endings if each.done()), None)
 
-    while not spin_until(ending, SPIN_S):
-        if cancelled() and cancelling is None:
-            cancelling = handle.cancel_goal_async()
-        if not spin_until(lambda: client.server_is_ready() or ending(), GONE_S):
-            return GONE
-        # A killed executor looks alive for a while. Its successor can say that the goal is lost.
-        in_doubt |= node.count_publishers(f"{name}/_action/status") != 1
-        if in_doubt and monotonic() - asked_s > GONE_S:
-            endings.append(handle.get_result_async())
-            asked_s = monotonic()
+        while not spin_until(ending, SPIN_S):
+            if cancelled() and cancelling is None:
+                cancelling = handle.cancel_goal_async()
+            if not spin_until(lambda: client.server_is_ready() or ending(), GONE_S):
+                return GONE
+            # A killed executor looks alive for a while. Its successor knows that the goal is lost.
+            in_doubt |= node.count_publishers(f"{name}/_action/status") != 1
+            if in_doubt and monotonic() - asked_s > GONE_S:
+                endings.append(handle.get_result_async())
+                asked_s = monotonic()
     status, result = ending().status, ending().result
     if status == GoalStatus.STATUS_UNKNOWN:
         return GONE
     if result.refused:
         raise HandError(result.reason)
     return result_from_message(result)
+
+
+@contextmanager
+def _cancelling_on_error(node: Node, sent: Any) -> Iterator[None]:
+    """Or the hand would go on moving with nobody watching."""
+    try:
+        yield
+    except BaseException:
+        node.executor.spin_until_future_complete(sent, GONE_S)
+        if sent.done():
+            node.executor.spin_until_future_complete(sent.result().cancel_goal_async(), GONE_S)
+        raise
