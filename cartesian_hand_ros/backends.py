@@ -44,8 +44,7 @@ def open_station(
             raise HandError(
                 "a device, a scene, a seed and a batch are for simulations, not the serial backend"
             )
-        name = hand.name if isinstance(hand, HandConfig) else hand
-        return Station(open_hand(name, port, control_hz))
+        return Station(open_hand(hand, port, control_hz))
 
     from .sim import Engine, open_simulation
 

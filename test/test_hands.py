@@ -37,8 +37,9 @@ def test_version_1_is_read(home):
     assert get_hand("hand_2") == HAND_2.variant(control_hz=100)
 
 
-def test_either_suffix_is_read_but_not_both(write):
-    write("hands.yml", "hands: {bench: {acc: 50}}")
+@pytest.mark.parametrize("name", ["hands.yml", "hands.YAML", "Hands.yaml"])
+def test_either_suffix_is_read_in_any_case_but_not_two_files(write, name):
+    write(name, "hands: {bench: {acc: 50}}")
     assert get_hand("bench").per_joint("acc") == [50] * 7
     write("hands.yaml", "")
     with pytest.raises(HandError, match="keep one"):

@@ -13,6 +13,7 @@ import pytest
 import serial
 from emulated import Bench, calibrate, cap_came_off_and_went_back, emulating, on_terminal
 
+from cartesian_hand_ros import backends
 from cartesian_hand_ros.cli import main
 from cartesian_hand_ros.config import get_hand, load_offsets
 from cartesian_hand_ros.emulator import Loopback, inject
@@ -110,6 +111,27 @@ def test_the_manual_leads_from_a_new_hand_to_a_first_cap(write, monkeypatch, cap
         assert cap_came_off_and_went_back(benches[-1].emulator.status())
         run(release)
     assert benches[-1].grip() == 0
+
+
+def test_a_variant_of_a_hand_keeps_its_limits_on_the_bus(emulator, link):
+    calibrate()
+    hand = get_hand("emulated").variant(travel_mm=40, port=str(link))
+    assert backends.run("ready", hand=hand, backend="serial")[0].success
+    assert emulator.mechanism.position_mm[:2] == pytest.approx([34, 20], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({"travel_mm": 60}, "60 mm would run base_jaw off its 52 mm rail"),
+        ({"gear_pitch_diameter_mm": 8}, "gear_pitch_diameter_mm of emulated"),
+        ({"first_servo_id": 0}, "emulated has other servos' IDs"),
+        ({"name": "sim"}, "exists only in simulation"),
+    ],
+)
+def test_a_variant_that_could_harm_a_real_hand_is_refused(link, changes, why):
+    with pytest.raises(HandError, match=why):
+        open_hand(get_hand("emulated").variant(**changes), str(link))
 
 
 def test_a_missing_port_and_a_file_that_is_no_port(cli, link):

@@ -131,6 +131,23 @@ def test_on_a_bad_bus_the_first_goals_are_where_the_joints_are_and_come_before_t
     assert aimed == set(here)
 
 
+def test_a_servo_that_keeps_an_old_goal_is_not_switched_on(monkeypatch):
+    bench = Bench()
+    deaf = bench.emulator.servos[Z]
+    deaf.memory.set(reg.GOAL, old := deaf.memory.get(reg.POSITION) - 3000)
+    receive = bench.emulator.receive
+
+    def forgetting(data):
+        replies = list(receive(data))
+        deaf.memory.set(reg.GOAL, old)
+        return replies
+
+    monkeypatch.setattr(bench.emulator, "receive", forgetting)
+    with pytest.raises(HandError, match="did not take its goal"):
+        bench.start()
+    assert not any(bench.emulator.status()["torque"])
+
+
 @pytest.mark.parametrize("wakes", [False, True])
 def test_torque_off_moved_by_hand_and_on_again_moves_nothing(wakes):
     bench = Bench()

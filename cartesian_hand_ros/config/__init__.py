@@ -43,6 +43,7 @@ from ._hands import (
     get_hand,
     identify,
     known_hands,
+    real_hand,
     users_hands,
 )
 from ._offsets import (
@@ -102,6 +103,7 @@ __all__ = [
     "known_hands",
     "load_calibration",
     "load_offsets",
+    "real_hand",
     "save_offsets",
     "users_hands",
 ]

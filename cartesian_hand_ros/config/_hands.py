@@ -4,11 +4,11 @@ from collections.abc import Collection, Container
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
 
 from .. import files
 from ..errors import HandError, UnknownNameError
-from ..home import FILE_SUFFIXES, home
+from ..home import home, is_yaml
 from ._hand import FULL_TORQUE, JOINTS, MEASURED_RAIL_MM, N_DOF, HandConfig
 
 HAND_1 = HandConfig("hand_1", first_servo_id=14)
@@ -25,7 +25,7 @@ DEFAULT_HAND = HAND_3.name
 def _seven(value: Any) -> Any:
     if isinstance(value, dict) or (isinstance(value, str) and value.count(",") > 1):
         raise ValueError(f"expected one number, or {N_DOF} in joint order within [brackets]")
-    if not isinstance(value, list):
+    if not isinstance(value, list | tuple):
         return [value] * N_DOF
     if len(value) != N_DOF:
         raise ValueError(f"expected one number or {N_DOF}, got {len(value)}")
@@ -72,9 +72,9 @@ class _File(files.Strict):
 
 def users_hands(path: Path | None = None) -> dict[str, HandConfig]:
     """Those in `path`, by default the user's `hands.yaml`, which is read afresh."""
-    saved = [file for suffix in FILE_SUFFIXES if (file := home() / f"hands{suffix}").exists()]
+    saved = sorted(f for f in home().glob("*") if f.stem.lower() == "hands" and is_yaml(f))
     if not path and len(saved) > 1:
-        raise HandError(f"{home()} has both hands.yaml and hands.yml; keep one")
+        raise HandError(f"{home()} has both {saved[0].name} and {saved[1].name}; keep one")
     if not (path := path or next(iter(saved), None)):
         return {}
     document = files.load(_File, path)
@@ -102,6 +102,23 @@ def get_hand(name: str = DEFAULT_HAND) -> HandConfig:
     if name not in hands:
         raise UnknownNameError("hand", name, hands)
     return hands[name]
+
+
+def real_hand(hand: HandConfig | str) -> HandConfig:
+    """A known hand, or a variant of one that `hands.yaml` could hold as well."""
+    known = get_hand(hand if isinstance(hand, str) else hand.name)
+    if known.name == SIM_HAND.name:
+        raise HandError(f"the hand {known.name!r} exists only in simulation")
+    if isinstance(hand, str):
+        return known
+    if hand.first_servo_id != known.first_servo_id:  # the calibration goes by the name
+        raise HandError(f"{known.name} has other servos' IDs; add a hand with these to hands.yaml")
+    try:
+        _Entry.model_validate({field: getattr(hand, field) for field in _Entry.model_fields})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise HandError(f"{first['loc'][0]} of {known.name}: {first['msg']}") from None
+    return hand if hand.port else hand.variant(port=known.port)
 
 
 class _Bus(Protocol):

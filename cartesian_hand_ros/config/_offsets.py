@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from ..errors import HandError
+from ..files import VERSION
 from ..home import home, save
 from ._hand import N_DOF, HandConfig
 
-VERSION = 1
 MOCK_OFFSET = 6000  # what the original's mock bus records for every joint
 MOST_COUNTS = 0x7FFF
 IMPORTED = "it is imported, and the original software does not confirm its stops"

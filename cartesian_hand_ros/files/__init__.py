@@ -3,6 +3,7 @@
 from ._document import Document, FileError, from_json, load, loads, parse, read
 from ._model import (
     MOST_PROBLEMS_SHOWN,
+    VERSION,
     Count,
     NonNegative,
     Number,
@@ -16,6 +17,7 @@ from ._model import (
 
 __all__ = [
     "MOST_PROBLEMS_SHOWN",
+    "VERSION",
     "Count",
     "Document",
     "FileError",

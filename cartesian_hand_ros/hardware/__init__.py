@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..config import HandConfig
     from .serial_hand import SerialHand
 
 __all__ = ["open_hand"]
 
 
 def open_hand(
-    hand: str | None = None, port: str | None = None, control_hz: float | None = None
+    hand: "HandConfig | str | None" = None, port: str | None = None, control_hz: float | None = None
 ) -> "SerialHand":
     """The hand on `port`, holding still with its grips kept. What is not named is looked for."""
     from .inspection import find_hand

@@ -1,6 +1,6 @@
 """Which hand is on the bus, and whether its servos are fit to be driven."""
 
-from ..config import EMULATED_HAND, JOINTS, SIM_HAND, HandConfig, NoHandError, get_hand, identify
+from ..config import EMULATED_HAND, JOINTS, HandConfig, NoHandError, identify, real_hand
 from ..errors import HandError
 from . import registers as reg
 from .bench import nobody, shared
@@ -8,11 +8,9 @@ from .bus import Bus
 from .ports import open_bus
 
 
-def find_hand(hand: str | None, port: str | None) -> tuple[Bus, HandConfig]:
+def find_hand(hand: HandConfig | str | None, port: str | None) -> tuple[Bus, HandConfig]:
     """The open bus, and the hand on it with its port filled in. Nothing is written."""
-    if hand == SIM_HAND.name:
-        raise HandError(f"the hand {hand!r} exists only in simulation")
-    config = get_hand(hand) if hand else None
+    config = real_hand(hand) if hand else None
     bus = open_bus(port or (config.port if config else None))
     try:
         config = config or identify(bus, bus.port.name)
