@@ -1,7 +1,7 @@
 """The World contract: what can be known of the objects, in SI units, with N first."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 import torch
@@ -91,6 +91,17 @@ def hand_alone(hand: HandState) -> WorldState:
     metres = hand.reading.position_mm.to(torch.float64) / 1000
     joints = {name: Quantity(now) for name, now in zip(JOINTS, metres.unbind(1), strict=True)}
     return WorldState(hand, {"hand": Thing(joints=joints)})
+
+
+def without_doubtful_joints(world: WorldState) -> WorldState:
+    """A real hand reports positions even when they are old, or counted from no known place."""
+    reading = world.hand.reading
+    why = reading.faults.get(0) or ("" if reading.zeroed else "the hand is not zeroed")
+    if not why or world.robot not in world.things:
+        return world
+    robot = world.things[world.robot]
+    gaps = {**robot.gaps, **{f"joint {name}": why for name in JOINTS}}
+    return replace(world, things={**world.things, world.robot: replace(robot, gaps=gaps)})
 
 
 Snapshot = Mapping[str, Tensor]  # each with N first

@@ -1,5 +1,8 @@
 """A flow drops nothing, claims no false success, and is refused before it moves."""
 
+import json
+from pathlib import Path
+
 import emulated
 import pytest
 from flow_kit import Bench, act, task_of
@@ -150,6 +153,34 @@ def test_1e_3_is_a_number_and_a_repeated_key_is_refused_with_its_file_and_line(b
     with pytest.raises(HandError, match=r"typed\.yaml:9: .*tolerance: repeated key, .* line 8"):
         bench.run(write("typed.yaml", FLOW + "        tolerance: 1\n"), "empty")
     assert not bench.events
+
+
+@pytest.mark.parametrize("name", ["Cap", "CAP", "capp", "cpa cycles=1"])
+def test_a_scene_that_misspells_the_task_of_its_goals_is_refused(write, name):
+    text = (Path(backends.__file__).parent / "scene/bottle.yaml").read_text()
+    before, goals = text.split("\ngoals:")
+    scene = write("typo.yaml", f"{before}\ngoals:{goals.replace('  cap:', f'  {name}:', 1)}")
+    with pytest.raises(HandError, match=r"which is no task; is it cap\?"):
+        backends.run("cap", scene=scene)
+    assert backends.run("base_grasp", scene=scene)[0].verified
+
+
+def test_no_goal_is_met_by_the_joints_of_a_hand_that_is_not_zeroed(write):
+    shut = {"stereotype": "articulated_joint_state", "object_name": "hand"}
+    goals = [shut | {"joint_positions": {"base_jaw": 0}}]
+    actions = [{"stereotype": "wait", "name": "rest", "extra_parameters": {"seconds": 0.1}}]
+    task = {"name": "shut", "actions": actions, "goals": goals}
+    write("flows/shut.yaml", json.dumps({"task": task}))
+    assert "the hand is not zeroed" in emulated.Bench(zeroed=False).start().run("shut").reason
+
+
+def test_a_fault_of_the_hand_is_not_retried(write):
+    rise = {"stereotype": "move", "name": "rise", "extra_parameters": {"joints": {"z_stage": 0.05}}}
+    task = {"name": "keen", "actions": [rise], "retry_config": {"rules": [{"retry_times": 3}]}}
+    write("flows/keen.yaml", json.dumps({"task": task}))
+    bench = emulated.Bench().start()
+    bench.inject("kill 103")
+    assert bench.run("keen").reason.startswith("rise failed: servo 103 (z_stage) does not answer")
 
 
 def test_a_real_hand_skips_the_scenes_goals_and_says_so(bench):

@@ -13,7 +13,7 @@ from ..hand import Hand
 from ..plugins import explain
 from ..results import RunResult
 from ..scene import Scene
-from ..world import World, WorldState, hand_alone
+from ..world import World, WorldState, hand_alone, without_doubtful_joints
 from .plan import Rig
 from .requests import (
     Check,
@@ -75,8 +75,9 @@ class Station:
             self.simulated.world.begin("action", envs)
 
     def observe(self) -> WorldState:
-        state = self.guard.state
-        return self.simulated.world.observe(state) if self.simulated else hand_alone(state)
+        if self.simulated:
+            return self.simulated.world.observe(self.guard.state)
+        return without_doubtful_joints(hand_alone(self.guard.state))
 
     def snapshot(self) -> Snapshot:
         world, scene, seed = self._simulation()

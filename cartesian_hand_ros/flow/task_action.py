@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import Field, fields, replace
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, get_type_hints
 
@@ -68,9 +69,11 @@ class TaskAction(Performer):
 
     def goals_in(self, scene: Scene) -> list[Goal]:
         """What the scene asks of this task or, failing that, of the one that it builds on."""
-        entries = (scene.goals_for(name, self._settings(name)) for name in self._lineage)
-        goals = next((entry for entry in entries if entry is not None), [])
-        return [goal.over("action") for goal in goals]
+        for name in self._lineage:
+            if (goals := scene.goals_for(name, self._settings(name))) is not None:
+                return [goal.over("action") for goal in goals]
+            _check_spelling(scene, name)
+        return []
 
     def _settings(self, task: str) -> dict[str, Any]:
         """The fields of a task in the lineage, as far as this action's own Config sets them."""
@@ -88,6 +91,14 @@ class TaskAction(Performer):
     @staticmethod
     def _start_mm(stage: Stage) -> Tensor:
         return stage.state.reading.position_mm.clone()
+
+
+def _check_spelling(scene: Scene, task: str) -> None:
+    """Goals that are meant for this task but misname it would leave it unjudged."""
+    known = tasks.names()
+    for name in sorted({occasion.partition(" ")[0] for occasion in scene.goals} - set(known)):
+        if get_close_matches(name.lower(), known, n=1) == [task]:
+            raise TaskError(f"the scene has goals for {name!r}, which is no task; is it {task}?")
 
 
 def _configured(task: str, parameters: Mapping[str, Any]) -> Any:

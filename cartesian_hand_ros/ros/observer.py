@@ -1,14 +1,12 @@
 """Where a node gets the world from: the hand's node alone, or that and a cell's perception."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from time import monotonic
 
 from cartesian_hand import msg
 from cartesian_hand.srv import ObserveWorld
 
-from ..config import JOINTS
-from ..world import WorldState
+from ..world import WorldState, without_doubtful_joints
 from .serving import cell_setting
 from .state_messages import world_from_message
 from .units import to_nanoseconds
@@ -51,8 +49,7 @@ class Observer:
         world = world_from_message(message, answer.left_out)
         if self.perceiver:
             world = await self.perceiver.observe(world.hand, interrupt)
-        doubt = message.hand.fault or ("" if message.hand.zeroed else "the hand is not zeroed")
-        return _without_joints(world, doubt) if doubt and world.robot in world.things else world
+        return without_doubtful_joints(world)
 
     async def _latest(
         self, interrupt: Callable[[], None], only: Sequence[str]
@@ -70,10 +67,3 @@ class Observer:
             if heard:
                 return ObserveWorld.Response(world=heard[-1])
         return await self._waiter.ask(ObserveWorld, SERVICE, interrupt, FRESH_S, only=only)
-
-
-def _without_joints(world: WorldState, why: str) -> WorldState:
-    """The hand reports positions even when they are old, or counted from no known place."""
-    robot = world.things[world.robot]
-    gaps = {**robot.gaps, **{f"joint {name}": why for name in JOINTS}}
-    return replace(world, things={**world.things, world.robot: replace(robot, gaps=gaps)})
