@@ -55,6 +55,8 @@ def test_an_empty_scene_fails_at_the_probe(capsys):
         ("run cap --set lift_mm=1 --set lift_mm=2", "lift_mm is set twice"),
         ("run cap --set lift_mm=70", "z_stage travels from 0 to 50 mm, not to 70"),
         ("run cap --control-hz 0", "control_hz must be from 10 to 1000, got 0"),
+        ("run cap --time-limit 1e308", "the time limit must be above 0 s, up to 1e9"),
+        ("run ready --set jaw_fraction=5", "jaw_fraction should be from 0 to 1"),
         ("run cap --hand hand_9", "unknown hand 'hand_9'"),
         ("run cap --backend mujico", "did you mean mujoco"),
         ("run cap --port /dev/null", "a port is for the serial backend"),
@@ -71,6 +73,12 @@ def test_bad_input_gets_one_line_and_exit_code_2(capsys, words, complaint):
     assert not out
     assert complaint in err
     assert len(err.splitlines()) == 1
+
+
+def test_bad_input_is_a_result_too_where_json_is_asked_for(capsys):
+    assert main(["run", "capp", "--json"]) == 2
+    result = json.loads(capsys.readouterr().out)
+    assert (result["success"], result["reason"][:19]) == (False, "unknown task 'capp'")
 
 
 def test_list_shows_tasks_scenes_fields_and_users_text_as_it_is(capsys, write, monkeypatch):

@@ -58,15 +58,15 @@ def _dispatch(args: list[str]) -> int:
             raise UnknownNameError("command", name, COMMANDS)
         return import_module(f".{name}", __name__).main(rest)
     except HandError as error:
-        print(f"error: {error}", file=sys.stderr)
+        code, reason = 2, str(error)
     except ModuleNotFoundError as error:
         if error.name not in NEEDS_ROS:
             raise
         advice = "source a ROS 2 workspace that has cartesian_hand, or use ./run"
-        print(f"error: {name} needs ROS: {advice}", file=sys.stderr)
+        code, reason = 2, f"{name} needs ROS: {advice}"
     except KeyboardInterrupt:
-        print("cancelled", file=sys.stderr)
-        if name in GIVE_A_RUN_RESULT and "--json" in rest:
-            print(RunResult(False, False, "", "cancelled").to_json())
-        return 1
-    return 2
+        code, reason = 1, "cancelled"
+    print(f"error: {reason}" if code == 2 else reason, file=sys.stderr)
+    if name in GIVE_A_RUN_RESULT and "--json" in rest:
+        print(RunResult(False, False, "", reason).to_json())
+    return code

@@ -48,8 +48,8 @@ class Run:
         resume: Snapshot | None = None,
         most_seconds: float | None = None,
     ) -> None:
-        if most_seconds is not None and not 0 < most_seconds < math.inf:
-            raise HandError(f"the time limit must be above 0 s, got {most_seconds}")
+        if most_seconds is not None and not 0 < most_seconds <= 1e9:
+            raise HandError(f"the time limit must be above 0 s, up to 1e9, got {most_seconds}")
         self._plan, self._resume = plan, resume
         self._observer, self._debugger = task_observer, debugger
         self._most_ticks = math.ceil((most_seconds or 0) * plan.rig.hand.control_hz)

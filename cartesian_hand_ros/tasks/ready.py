@@ -20,12 +20,16 @@ from ..motions import Checks, Motions, Move, Step, Task, When
 from ._fields import setting, torque
 
 
+def _share(default: float, meaning: str, tune: tuple[float, float]) -> Any:
+    return setting(default, "of travel", meaning, tune, limits=(0, 1))
+
+
 @dataclass
 class Config:
     label: str = "Reset to ready"
     scene: str = "empty"
-    jaw_fraction: float = setting(READY_JAWS, "of travel", "how far the jaws open", (0.1, 0.95))
-    fraction: float = setting(READY_OTHERS, "of travel", "where the fingers and z go", (0.1, 0.9))
+    jaw_fraction: float = _share(READY_JAWS, "how far the jaws open", (0.1, 0.95))
+    fraction: float = _share(READY_OTHERS, "where the fingers and z go", (0.1, 0.9))
     travel_torque: float = torque(200.0, "for every move; raised to each joint's floor")
     speed_mm_s: float = setting(40.0, "mm/s", "for every move")
 
