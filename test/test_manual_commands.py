@@ -92,7 +92,6 @@ def test_a_benchmark_gives_its_figures_and_exits_by_their_targets():
     words = re.sub(r"[][.]", "", " ".join(synopsis)).replace("NAME", "engine").split()
     done = subprocess.run([ROOT / "run", "bench", *words], stdout=subprocess.PIPE, check=False)
     met = {figure["name"]: figure["met"] for figure in json.loads(done.stdout)}
-    assert met[
-        "Sequence.step on cap: host reads"
-    ]  # a count; a busy machine may miss the timed ones
+    # This is a count. A busy machine may miss the timed ones.
+    assert met["Sequence.step on cap: host reads"]
     assert done.returncode == (not all(met.values()))
