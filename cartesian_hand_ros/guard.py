@@ -31,6 +31,8 @@ class Lease:
 
 def packed(action: Action, reading: Reading) -> Tensor:
     """All of a command's numbers, a row for each env. Refuses a part of the wrong shape."""
+    if not isinstance(action, Action):
+        raise RefusedError(f"a command must be an Action, not a {type(action).__name__}")
     parts, n_envs = [], len(reading.position_mm)
     for name, width in WIDTHS.items():
         part = getattr(action, name)
@@ -62,7 +64,10 @@ def halted(orders: Action, reading: Reading) -> Action:
 
 
 class Guard:
-    """Owns the standing orders, bounds every command, and admits one commander at a time."""
+    """Owns the standing orders, bounds every command, and admits one commander at a time.
+
+    Its `state` holds copies, so that nobody can move a joint by writing to that.
+    """
 
     def __init__(self, hand: Hand) -> None:
         self.hand = hand
@@ -78,8 +83,8 @@ class Guard:
         self._no_contact = torch.zeros_like(position, dtype=torch.bool)
         self._signalled = self._datum_on_trial = False
         self._orders = reading.orders or self._at_rest(reading)
-        velocity = self._speedometer.update(position)
-        self.state = HandState(0, reading, velocity, self._no_contact, self._orders)
+        self._shown = self._orders, self._orders.clone()
+        self._show(0, reading, self._speedometer.update(position), self._no_contact)
 
     def check_free(self) -> None:
         if faults := self.state.reading.faults:
@@ -98,7 +103,7 @@ class Guard:
 
     def release(self, why: str = "the hand was released") -> None:
         """Halt, and void whatever the commander still sends."""
-        self._orders = halted(self._orders, self.state.reading)
+        self._orders = halted(self._orders, self._reading)
         if self.lease:
             self.ended_lease, self.ended, self.lease = self.lease.number, why, None
         if self._datum_on_trial:
@@ -121,7 +126,7 @@ class Guard:
         if on and self.torque_on:
             return
         self.release("the hand's torque was switched off")
-        self._orders = self._at_rest(self.state.reading)
+        self._orders = self._at_rest(self._reading)
         self.torque_on = on
         try:
             self.hand.set_torque(on)
@@ -142,7 +147,7 @@ class Guard:
         self._admit(lease)
         if stops_mm.shape != self._furthest_mm.shape or not stops_mm.isfinite().all():
             raise RefusedError(f"a datum is {N_DOF} finite positions")
-        orders = halted(self._orders, self.state.reading)
+        orders = halted(self._orders, self._reading)
         self.hand.set_datum(stops_mm)
         self._datum_on_trial = True
         self._orders = replace(orders, goal_mm=orders.goal_mm - stops_mm)
@@ -219,8 +224,15 @@ class Guard:
             self._orders, self._furthest_mm = reading.orders, reading.position_mm
         contact = ~self._no_contact if self._signalled else self._no_contact
         self._signalled = False
-        self.state = HandState(self.state.tick + 1, reading, velocity_mm_s, contact, self._orders)
+        self._show(self.state.tick + 1, reading, velocity_mm_s, contact)
         return self.state
+
+    def _show(self, tick: int, reading: Reading, velocity_mm_s: Tensor, contact: Tensor) -> None:
+        self._reading = reading
+        if self._shown[0] is not self._orders:
+            self._shown = self._orders, self._orders.clone()
+        copy = replace(reading, position_mm=reading.position_mm.clone())
+        self.state: HandState = HandState(tick, copy, velocity_mm_s, contact, self._shown[1])
 
     def _at_rest(self, reading: Reading) -> Action:
         orders = at_rest(reading.position_mm, self.hand.config)

@@ -27,6 +27,15 @@ class Action:
     wrist: Tensor | None = None
     base: Tensor | None = None
 
+    def clone(self) -> "Action":
+        goal, speed, effort = self.goal_mm, self.max_speed_mm_s, self.effort_limit
+        poses = cloned(self.wrist), cloned(self.base)
+        return Action(goal.clone(), speed.clone(), effort.clone(), *poses)
+
+
+def cloned(pose: Tensor | None) -> Tensor | None:
+    return None if pose is None else pose.clone()
+
 
 @dataclass(frozen=True, slots=True)
 class Trip:

@@ -1,5 +1,6 @@
 """One policy, tick by tick, until it is done in every env."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,24 +11,25 @@ from torch import Tensor
 from ..guard import packed
 from ..hand import HandState
 from ..plugins import explain
-from ..policy import Observation, Policy, Report, report
+from ..policy import Observation, Policy, Report, cloned, report
 from .requests import Asking, Command
 
 OUT_OF_TIME = "the episode was still running at its time limit"
 
 
 def observation_of(state: HandState, elapsed_ticks: int) -> Observation:
+    """Of copies, since a policy may well edit them in place."""
     reading = state.reading
-    position = reading.position_mm
+    position = reading.position_mm.clone()
     elapsed = torch.full(position.shape[:1], elapsed_ticks, device=position.device)
     return Observation(
         position,
-        state.velocity_mm_s,
-        state.contact,
+        state.velocity_mm_s.clone(),
+        state.contact.clone(),
         elapsed,
-        state.orders,
-        reading.wrist,
-        reading.base,
+        state.orders.clone(),
+        cloned(reading.wrist),
+        cloned(reading.base),
         reading.trip,
     )
 
@@ -54,7 +56,7 @@ class Drive:
     """An env stands still from the tick on which it ends, as it would have if it ran alone.
     So does one that the policy's state flags in `awaits_batch`.
 
-    `expiring` has, by a count of ticks, the envs that are out of time after so many.
+    `allowed` has, by env, the ticks after which it is out of time. Waiting uses none up.
     """
 
     def __init__(
@@ -62,9 +64,12 @@ class Drive:
         policy: Policy,
         state: HandState,
         envs: Sequence[int],
-        expiring: Mapping[int, Sequence[int]] | None = None,
+        allowed: Mapping[int, int] | None = None,
     ) -> None:
-        self._expiring = expiring or {}
+        self._allowed = allowed or {}
+        self._due: dict[int, list[int]] = defaultdict(list)
+        for env, ticks in self._allowed.items():
+            self._due[ticks].append(env)
         self.state = state
         self.endings: dict[int, Ending] = {}
         self.policy = policy
@@ -106,8 +111,14 @@ class Drive:
             if finishing:
                 done = self._progress.done.clone()
                 self.end(_indices(done))
-            if late := self._expiring.get(self.state.tick - self._first_tick):
-                self.end(late, OUT_OF_TIME)
+            if (elapsed := self.state.tick - self._first_tick) in self._due:
+                self._expire(elapsed)
+
+    def _expire(self, elapsed: int) -> None:
+        waited = self._waited.tolist()
+        for env in self._running.intersection(self._due.pop(elapsed)):
+            self._due[self._allowed[env] + waited[env]].append(env)
+        self.end(self._due.pop(elapsed, []), OUT_OF_TIME)
 
     def report(self, env: int) -> Report:
         if self._progress is None:

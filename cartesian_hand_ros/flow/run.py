@@ -159,10 +159,9 @@ class Run:
 
     def _follow(self, policy: Policy, envs: list[Env]) -> Asking[None]:
         """One policy, to its end. Any datum that it finds is on trial until the action ends."""
-        expiring = defaultdict(list)
-        for env in envs if self._most_ticks else ():
-            expiring[max(1, self._most_ticks - env.ticks)].append(env.number)
-        self._drive = drive = Drive(policy, self._state, [env.number for env in envs], expiring)
+        most = self._most_ticks
+        allowed = {env.number: max(1, most - env.ticks) for env in envs} if most else None
+        self._drive = drive = Drive(policy, self._state, [env.number for env in envs], allowed)
         begins, self._begins_action = self._begins_action, False
         yield from drive.requests(begins)
         self._account(drive)
