@@ -1,13 +1,14 @@
 """A flow drops nothing, claims no false success, and is refused before it moves."""
 
 import json
+import re
 from pathlib import Path
 
 import emulated
 import pytest
 from flow_kit import Bench, act, task_of
 
-from cartesian_hand_ros import backends
+from cartesian_hand_ros import backends, cli
 from cartesian_hand_ros.config import BASE_JAW, Z
 from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.flow.job import Job
@@ -163,6 +164,33 @@ def test_a_scene_that_misspells_the_task_of_its_goals_is_refused(write, name):
     with pytest.raises(HandError, match=r"which is no task; is it cap\?"):
         backends.run("cap", scene=scene)
     assert backends.run("base_grasp", scene=scene)[0].verified
+
+
+@pytest.mark.parametrize(
+    ("occasion", "why"),
+    [
+        ("base_grap squeeze_torque=400", "base_grap"),
+        ("base_grasp squeze_torque=400", "did you mean squeeze_torque"),
+        ("job", "'job'|goals under this name"),
+    ],
+)
+def test_goals_of_a_scene_that_would_never_be_asked_are_refused(write, capsys, occasion, why):
+    goals = {"base_grasp": [HOLDING], occasion: [HOLDING]}
+    scene = write("scenes/mine.yaml", json.dumps({"version": 1, "goals": goals}))
+    write("flows/job.yaml", "task: {name: job, actions: [{stereotype: base_grasp, name: a}]}")
+    with pytest.raises(HandError, match=why):
+        backends.run("job", scene="mine")
+    assert cli.main(["check", str(scene)]) == 2
+    assert re.search(why, capsys.readouterr().err)
+
+
+def test_a_resumed_flow_does_not_pretend_to_roll_back_to_before_its_start(bench, home):
+    rule = {"retry_times": 1, "retry_from": "rise", "rollback_state": True}
+    actions = [RISE | {"name": "rise"}, act("grasp", rules=[rule], config={"save_snapshot": True})]
+    flow = bench.flow(actions)
+    assert "after 1 retry" in backends.run(flow, scene="empty")[0].reason
+    [resumed] = backends.run(flow, from_snapshot=next(home.glob("snapshots/*")))
+    assert "rise failed: this run began after it, so cannot roll back" in resumed.reason
 
 
 def test_no_goal_is_met_by_the_joints_of_a_hand_that_is_not_zeroed(write):

@@ -60,7 +60,9 @@ def _check_scene(document: files.Document[_Anything], hand: str | None) -> str:
     from .. import tasks
     from ..backends import open_station
     from ..flow.plan import goal_problems
+    from ..flow.task_action import settable_fields
     from ..scene import read_scene
+    from ..scene.occasions import settings_of
 
     scene = read_scene(Path(document.source))
     rig, known = open_station(scene=scene, hand=hand).rig(), tasks.names()
@@ -68,6 +70,12 @@ def _check_scene(document: files.Document[_Anything], hand: str | None) -> str:
     for occasion, goals in scene.goals.items():
         if (task := occasion.partition(" ")[0]) not in known:
             problems.append((("goals", occasion), str(UnknownNameError("task", task, known))))
+        else:
+            fields = settable_fields(tasks.config(task))
+            problems += [
+                (("goals", occasion), str(UnknownNameError("field", field, fields)))
+                for field in settings_of(occasion).keys() - fields
+            ]
         for index, goal in enumerate(goals):
             if not goal.remote_service:
                 problems += goal_problems(("goals", occasion, index), goal, rig)
@@ -81,6 +89,6 @@ def _check_job(file: Path, scene: str | None, hand: str | None) -> str:
 
     with open_job(file) as job:
         rig = open_station(scene=scene or job.scene, hand=hand).rig()
-        plan(job, rig, services=True)
+        plan(job.from_scratch(), rig, services=True)
     assert rig.scene
     return f"{'a flow' if job.document else 'a task'} that can run in the scene {rig.scene.name}"

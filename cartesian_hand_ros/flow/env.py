@@ -60,8 +60,11 @@ class Env:
     def fail(self, condition: Failure, reason: str) -> Snapshot | None:
         """Follow the retry rules. Returns the snapshot to roll back to, if they ask for that."""
         snapshot = None
-        if self.cursor.fail(condition, reason) and self.cursor.index in self.before:
-            snapshot, self.measured, _ = self.before[self.cursor.index]
+        if self.cursor.fail(condition, reason):
+            if self.cursor.index in self.before:
+                snapshot, self.measured, _ = self.before[self.cursor.index]
+            else:
+                self.cursor.give_up(f"this run began after it, so cannot roll back for: {reason}")
         self._forget_later_verdicts()
         return snapshot
 

@@ -83,13 +83,16 @@ class Job:
         if self.document:
             return self
         [action] = self.flow.task.actions
-        if not (earlier := followed_task(action.stereotype)):
+        actions, given = [action], action.extra_parameters
+        while earlier := followed_task(actions[0].stereotype):
+            if earlier in (each.stereotype for each in actions):
+                raise HandError(f"task {earlier!r} follows itself")
+            known = settable_fields(tasks.config(earlier))
+            shared = {name: value for name, value in given.items() if name in known}
+            actions[:0] = Job.named(earlier, shared).flow.task.actions
+        if len(actions) == 1:
             return self
-        known = settable_fields(tasks.config(earlier))
-        shared = {name: value for name, value in action.extra_parameters.items() if name in known}
-        actions = [*Job.named(earlier, shared).flow.task.actions, action]
-        task = TaskConfig(name=action.name, actions=actions)
-        return Job(FlowFile(scene=self.scene, task=task))
+        return Job(FlowFile(scene=self.scene, task=TaskConfig(name=action.name, actions=actions)))
 
     def refuse(self, problems: Iterable[files.Problem]) -> None:
         """Raise a HandError for these problems, if there are any."""

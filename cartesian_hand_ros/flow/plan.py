@@ -72,6 +72,9 @@ def plan(
     planner = _Planner(job, rig, services, confined)
     steps = [planner.step(("task", "actions", i), action) for i, action in enumerate(task.actions)]
     planner.check_goals(("task", "goals"), task.goals)
+    if rig.scene and task.name in rig.scene.goals and task.name not in tasks.names():
+        why = "the scene has goals under this name, but they judge only tasks; move them here"
+        planner.problems.append((("task", "name"), why))
     if benchmark or rig.simulated:
         planner.check_goals(("benchmark", "goals"), further)
     job.refuse(planner.problems)
@@ -97,6 +100,12 @@ def _try_goal(goal: Goal, rig: Rig) -> None:
     flags, shape = goal.check(rig.outline).satisfied, rig.state.contact.shape[:1]
     if not (torch.is_tensor(flags) and (flags.dtype, flags.shape) == (torch.bool, shape)):
         raise HandError(f"the verdict of {goal.stereotype} must be an [N] tensor of bool")
+
+
+def _check_writable(folder: Path, what: str) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise HandError(f"cannot save {what} under {nearest}")
 
 
 class _Planner:
@@ -152,6 +161,7 @@ class _Planner:
         if same not in self._rehearsed and (performer := self._make(keys, action)):
             self.rehearsal.go_through(action, performer)
             if isinstance(performer, TaskAction) and performer.result_path:
+                _check_writable(performer.result_path.parent, "results")
                 read_records(performer.result_path)
             self._rehearsed[same] = performer
         return self._rehearsed.get(same)
@@ -235,8 +245,6 @@ class _Planner:
             folder = (usual / Path(action.snapshot_dir or "").expanduser()).resolve()
             if self._confined and not folder.is_relative_to(usual):
                 raise HandError("over ROS, snapshot_dir must lie inside the user's snapshots/")
-            nearest = next(path for path in (folder, *folder.parents) if path.exists())
-            if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-                raise HandError(f"cannot save a snapshot under {nearest}")
+            _check_writable(folder, "a snapshot")
             return folder
         return None

@@ -48,4 +48,7 @@ class Rehearsal:
                     first, _ = policy.step(observation, progress)
                     targets = {"wrist": first.wrist, "base": first.base}
                     self.moved |= {name for name, target in targets.items() if target is not None}
-                self.measured |= dict.fromkeys(getattr(policy, "measures", ()))
+                measures = getattr(policy, "measures", None)
+                if measures is None and isinstance(performer, TaskAction):
+                    measures = performer.may_measure()
+                self.measured |= dict.fromkeys(measures or ())

@@ -17,6 +17,7 @@ from ..goals import Goal
 from ..motions import as_policy
 from ..policy import Policy
 from ..scene import Scene, load_scene, scene_names
+from ..tasks._reading import ignores_config, names_as_keys
 
 DEFAULT_SCENE = "bottle"
 # These describe the task itself. Set from outside, they could aim a write at any file.
@@ -57,6 +58,7 @@ class TaskAction(Performer):
         self._module = tasks.module(name)
         self._lineage = tasks.lineage(name)
         self.cfg = _configured(name, parameters)
+        _check_safeguards(name, self.cfg)
         self.sets_datum = tasks.sets_datum(name)
         self.result_path = tasks.result_path(name)
 
@@ -64,15 +66,21 @@ class TaskAction(Performer):
         options = {"cfg": self.cfg} if self.cfg else {}
         controller = self._module.build(stage.hand, self._start_mm(stage), **options)
         yield as_policy(controller, stage.hand, sets_datum=self.sets_datum)
-        if self.sets_datum and (after_datum := getattr(self._module, "after_datum", None)):
+        inherited = (getattr(tasks.module(name), "after_datum", None) for name in self._lineage)
+        if self.sets_datum and (after_datum := next(filter(None, inherited), None)):
             yield as_policy(after_datum(stage.hand, self._start_mm(stage), **options), stage.hand)
+
+    def may_measure(self) -> list[str]:
+        """For a task that, unlike a Sequence, says what it measures only once it has ended."""
+        return [key for name in self._lineage for key in names_as_keys(tasks.module(name))]
 
     def goals_in(self, scene: Scene) -> list[Goal]:
         """What the scene asks of this task or, failing that, of the one that it builds on."""
         for name in self._lineage:
-            if (goals := scene.goals_for(name, self._settings(name))) is not None:
+            goals = scene.goals_for(name, self._settings(name))
+            _check_spelling([key for key in scene.goals if goals is None or " " in key], name)
+            if goals is not None:
                 return [goal.over("action") for goal in goals]
-            _check_spelling(scene, name)
         return []
 
     def _settings(self, task: str) -> dict[str, Any]:
@@ -93,10 +101,21 @@ class TaskAction(Performer):
         return stage.state.reading.position_mm.clone()
 
 
-def _check_spelling(scene: Scene, task: str) -> None:
-    """Goals that are meant for this task but misname it would leave it unjudged."""
+def _check_safeguards(task: str, cfg: Any) -> None:
+    """A task that builds on another must ask its questions, and say what becomes of its datum."""
+    for base in sorted(tasks.bases(task)):
+        needed = [*unconfirmed(tasks.config(base)), *["sets_datum"] * tasks.sets_datum(base)]
+        if lacking := [field for field in needed if not hasattr(cfg, field)]:
+            raise TaskError(
+                f"task {task!r} builds on {base}, so its Config needs {' and '.join(lacking)}; "
+                f"derive it from {base}.Config"
+            )
+
+
+def _check_spelling(occasions: list[str], task: str) -> None:
+    """Goals that are meant for this task but misname it would not judge it."""
     known = tasks.names()
-    for name in sorted({occasion.partition(" ")[0] for occasion in scene.goals} - set(known)):
+    for name in sorted({occasion.partition(" ")[0] for occasion in occasions} - set(known)):
         if get_close_matches(name.lower(), known, n=1) == [task]:
             raise TaskError(f"the scene has goals for {name!r}, which is no task; is it {task}?")
 
@@ -107,6 +126,8 @@ def _configured(task: str, parameters: Mapping[str, Any]) -> Any:
         return cfg
     if cfg is None:
         raise TaskError(f"task {task!r} has no Config, so it has no fields to set")
+    if ignores_config(tasks.module(task)):
+        raise TaskError(f"the build of task {task!r} never reads cfg, so no field can be set")
     known, hints = settable_fields(cfg), get_type_hints(type(cfg))
     values, problems = {}, []
     for name, value in parameters.items():

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..errors import TaskError
 from .programs import Motions
 
 Why = str | Callable[[int], str]
@@ -39,6 +40,7 @@ class Checks:
     def __init__(self, start_mm: Tensor) -> None:
         self.ok = torch.ones_like(start_mm[:, 0], dtype=torch.bool)
         self._failures: list[tuple[Tensor, Why]] = []
+        self._never_run = 0
 
     def require(self, holds: Tensor, why: Why) -> None:
         """Fail the envs where the [N] `holds` is false."""
@@ -53,6 +55,11 @@ class Checks:
 
     def run(self, motions: Motions) -> Generator[Motions, Tensor, Tensor]:
         """`here = yield from checks.run(...)` runs a program and requires its success."""
+        self._never_run += 1
+        return self._run(motions)
+
+    def _run(self, motions: Motions) -> Generator[Motions, Tensor, Tensor]:
+        self._never_run -= 1
         here = yield motions
         self.require_success(motions)
         return here
@@ -61,4 +68,6 @@ class Checks:
         return next((told(why, env) for failing, why in self._failures if failing[env]), "")
 
     def result(self, value: Any = None, measured: Mapping[str, Tensor] | None = None) -> Result:
+        if self._never_run:
+            raise TaskError("a program never ran; write `yield from checks.run(...)`")
         return Result(value, self.ok, self.reason, measured or {})

@@ -130,7 +130,7 @@ class ProgramPolicy:
                 raise TaskError(f"a Result's {name} must have shape [{n_envs}], got {shape}")
             return values.expand(n_envs)
 
-        ok = per_env("ok", result.ok) != 0
+        ok = per_env("ok", result.ok).nan_to_num() != 0
         if self.sets_datum and ok.any():
             stops = result.value
             fits = isinstance(stops, Tensor) and stops.shape == position_mm.shape

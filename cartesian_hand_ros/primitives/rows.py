@@ -168,6 +168,8 @@ class Hold(Driving):
 
     def write(self, assembly: Assembly) -> None:
         goals = dict.fromkeys(joints(self.group), assembly.value("goal", self.goal))
+        if not goals and (self.effort is not None or self.goal is not Hold.goal):
+            raise TaskError("group names no joint to take this goal or effort")
         assembly.emit(
             Instruction(
                 on_entry=self._orders(assembly, goals, approach=self.loaded),

@@ -93,7 +93,7 @@ def run(
     flow's benchmark goals. A flow that waits for the signal gets it after `signal_after` seconds.
     No snapshots or measurements are saved to files.
     """
-    engine = engine or Engine()
+    engine, goals = engine or Engine(), checked_goals(goals)
 
     def execute(station: Station, make_plan: Callable[[Rig], Plan]) -> Results:
         with making_tensors_like(station.guard.state.contact):
@@ -124,6 +124,12 @@ def run_warp(
 ) -> Results:
     """`run`, on MuJoCo Warp. The `device` is by default a GPU, if there is one."""
     return run(task, hand, engine=Engine("warp", device), **options)
+
+
+def checked_goals(goals: Sequence[Goal]) -> list[Goal]:
+    if others := [type(goal).__name__ for goal in goals if not isinstance(goal, Goal)]:
+        raise HandError(f"goals must be Goal objects, as in a scene's goals, not {others[0]}")
+    return list(goals)
 
 
 def per_env(overrides: Mapping[str, Any], n_envs: int, device: torch.device) -> dict[str, Any]:

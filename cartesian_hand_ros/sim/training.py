@@ -18,7 +18,7 @@ from ..scene import Scene
 from ..scene.loading import find_scene
 from ..world import WorldState
 from .engines import Engine
-from .runs import open_simulation
+from .runs import checked_goals, open_simulation
 
 
 class Transition(NamedTuple):
@@ -48,7 +48,7 @@ class Environment:
         device: str | None = None,
     ) -> None:
         scene = find_scene(scene)
-        self.goals = list(_goals_of(goals, scene) if isinstance(goals, str) else goals)
+        self.goals = _goals_of(goals, scene) if isinstance(goals, str) else checked_goals(goals)
         self._station = open_simulation(Engine(backend, device), scene, hand, seed, n_envs)
         self._guard, self._lease = self._station.guard, self._station.claim("training")
         self.hand, self.n_envs = self._station.hand.config, n_envs
@@ -60,9 +60,9 @@ class Environment:
 
     def reset(self, mask: Tensor | None = None) -> Transition:
         """Put the envs that are true in the [N] `mask`, by default all, back at their start."""
+        mask = None if mask is None else torch.as_tensor(mask, device=self._elapsed.device)
         if mask is not None and mask.dtype != torch.bool:
             raise HandError(f"a mask of envs is of dtype torch.bool, not {mask.dtype}")
-        mask = None if mask is None else mask.to(self._elapsed.device)
         snapshot, orders = self._start
         self._world.restore(snapshot, mask)
         self._guard.rewind(orders, mask)

@@ -1,10 +1,8 @@
 """Tasks. One file is one task, here or in the user's `tasks/` folder; its stem is its name."""
 
-import ast
 import inspect
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,6 +13,7 @@ from ..config import HandConfig
 from ..errors import HandError, TaskError
 from ..home import home
 from ..plugins import Plugins, explain, one_look
+from ._reading import builds_called
 
 _plugins = Plugins(__name__, "task")
 including = _plugins.including
@@ -61,6 +60,7 @@ def config(name: str) -> Any:
         raise TaskError(f"task {name!r} has no default Config: {explain(error)}") from error
     if not is_dataclass(default):
         raise TaskError(f"the Config of task {name!r} must be a dataclass")
+    _check_fields(name, default)
     return default
 
 
@@ -94,33 +94,27 @@ def result_path(name: str) -> Path | None:
 def lineage(name: str) -> list[str]:
     """The task, then the one task whose `build` it calls, and so on."""
     line = [name]
-    while len(parents := _mentions(module(line[-1])).intersection(names()) - set(line)) == 1:
+    while len(parents := bases(line[-1]) - set(line)) == 1:
         line += parents
     return line
 
 
-@lru_cache(maxsize=256)
-def _mentions(task: ModuleType) -> frozenset[str]:
-    """The tasks whose `build` it may call. An edited file is another module."""
-    nodes = list(ast.walk(ast.parse(Path(inspect.getfile(task)).read_bytes())))
-    owners = [
-        vars(task).get(ast.unparse(node.value))
-        for node in nodes
-        if isinstance(node, ast.Attribute) and node.attr == "build"
-    ]
-    by_name = {
-        node.args[0].value
-        for node in nodes
-        if isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant)
-        if ast.unparse(node.func).rpartition(".")[2] in ("make", "module")
-    }
-    builds = [getattr(owner, "build", None) for owner in owners] + list(vars(task).values())
-    homes = {
-        build.__module__.removeprefix(f"{__name__}.")
-        for build in builds
-        if inspect.isfunction(build) and build.__name__ == "build"
-    }
-    return frozenset(homes | {name for name in by_name if isinstance(name, str)})
+def bases(name: str) -> set[str]:
+    """The other tasks whose `build` it calls."""
+    return set(names()).intersection(builds_called(module(name))) - {name}
+
+
+def _check_fields(name: str, cfg: Any) -> None:
+    for field in fields(cfg):
+        written = getattr(type(cfg), field.name, None)
+        if isinstance(written, int | float | str | tuple) and written is not field.default:
+            raise TaskError(
+                f"the Config of task {name!r} would ignore {field.name} = {written!r}; "
+                "give that field a type, and its class @dataclass"
+            )
+        span = field.metadata.get("tune", (0, 1))
+        if not (isinstance(span, tuple | list) and len(span) == 2 and span[0] <= span[1]):
+            raise TaskError(f"{field.name} of task {name!r} must tune over (low, high), not {span}")
 
 
 def _working_configs() -> Iterator[tuple[str, Any]]:
