@@ -19,8 +19,8 @@ class Reading:
     hand cannot be commanded. `wrist` and `base` are the present poses, as in `Action`.
     A real arm adds `mount`, the [N, 7] pose of its base frame, and a real base its `trip`.
 
-    A real hand gives `orders` when it kept to those and not to the ones applied: at start-up, and
-    when it was limp or had a fault. Its positions may then count from a new origin.
+    A real hand gives `orders` when it kept to those and not to the ones applied: at start-up, with
+    a new datum, and when it was limp or had a fault. Its positions may then have a new origin.
     """
 
     position_mm: Tensor

@@ -203,6 +203,17 @@ def test_a_long_run_up_settles_the_turn_of_a_stop_that_has_shifted_a_little():
     assert zero(bench).success
 
 
+@pytest.mark.parametrize("power_cycled", [False, True])
+def test_dirt_that_builds_up_at_a_stop_never_moves_the_zero_out(power_cycled, caplog):
+    bench = (powered_up_at({BASE_JAW: 51.5}) if power_cycled else Bench(control_hz=20)).start()
+    bench.inject("block 100 1.4")
+    assert zero(bench).success
+    assert "(base_jaw) stopped 1.4 mm short, so keeps its zero" in caplog.text
+    assert bench.position == pytest.approx(bench.truth, abs=0.1)
+    bench.inject("block 100 2.8")
+    assert "base_jaw stopped 2.8 mm short of its known stop" in zero(bench).reason
+
+
 def test_a_false_stop_that_a_first_zero_lets_pass_is_too_near_to_derail():
     bench = Bench(zeroed=False, control_hz=20).start()
     bench.inject(*(f"block {100 + dof} 1.4" for dof in range(N_DOF)))

@@ -1,6 +1,7 @@
 """What it takes to trust a zero. A false stop would send a carriage off its rail's open end."""
 
 import logging
+import math
 from collections.abc import Iterable
 
 from ..config import (
@@ -20,7 +21,7 @@ from .turns import FLEX_MM
 
 log = logging.getLogger(__name__)
 
-SHIFT_MM = 1.5  # how far out a stop may be wrong: less than the rails have to spare
+SHIFT_MM = 1.5  # how far out a stop may be wrong: less than the standard travel spares
 SAME_MM = 0.2  # less than the 0.27 mm by which a jaw that is wide open misses its stop's angle
 OVERRAN = "went past its stop"
 
@@ -55,16 +56,15 @@ class Datum:
                     self._saved = self._saved._replace(doubt=f"{servo} {OVERRAN}")
                     doubt_calibration(self._config.name, self._saved.doubt)
 
-    def try_out(self, stops_mm: list[float]) -> None:
-        """Count from these stops, unless one of them could be a jam."""
+    def try_out(self, stops_mm: list[float]) -> list[float]:
+        """Count from these stops, unless one could be a jam. Returns those that it counts from."""
         stops = {
             servo: round(servo.to_counts(stop_mm))
             for servo, stop_mm in zip(self._servos, stops_mm, strict=True)
         }
         if beyond := _names(s for s in stops if s.position_mm < s.to_mm(stops[s]) - FLEX_MM):
             raise HandError(f"{beyond} is beyond what was given as its stop")
-        for servo, stop in stops.items():
-            self._check_against_known(servo, stop)
+        innermost = {servo: self._innermost(servo, stop) for servo, stop in stops.items()}
         if unseen := _names(s for s, stop in stops.items() if not self._is_proved(s, stop)):
             ready = self._config.ready_mm
             raise HandError(
@@ -74,8 +74,10 @@ class Datum:
                 f"{2 * ready[BASE_JAW]:g} mm, the fingers out {ready[BASE_LEFT]:g} mm and z up "
                 f"{ready[Z]:g} mm, and run zero again"
             )
-        for servo, stop in stops.items():
+        used_mm = [servo.to_mm(stop) for servo, stop in innermost.items()]
+        for servo, stop in innermost.items():
             servo.offset, servo.trusted, servo.unproved = stop, True, True
+        return used_mm
 
     def keep(self) -> None:
         if not all(servo.trusted and servo.unproved for servo in self._servos):
@@ -91,19 +93,26 @@ class Datum:
             servo.trusted &= not servo.unproved
         log.warning("the zero did not finish, so nothing was saved; run zero again")
 
-    def _check_against_known(self, servo: Servo, stop: int) -> None:
+    def _innermost(self, servo: Servo, stop: int) -> int:
+        """Of this stop and the known one. Or dirt would walk the zero out, a little each time."""
         if servo.trusted:
-            shift_mm, where = servo.to_mm(stop), "short of"
-        elif (known := self.trusted_stop(servo)) is not None:
-            shift_mm, where = servo.angle_apart_mm(stop, known), "or more from"
+            known, shift_mm, where = servo.offset, servo.to_mm(stop), "short of"
+        elif (saved := self.trusted_stop(servo)) is not None:
+            known = stop + round(math.remainder(saved - stop, self._config.counts_per_rev))
+            shift_mm, where = servo.angle_apart_mm(stop, saved), "or more from"
         else:
-            return
+            return stop
         if shift_mm > SHIFT_MM:
             raise HandError(
                 f"{JOINTS[servo.dof]} stopped {shift_mm:.1f} mm {where} its known stop; empty the "
                 f"hand and free that rail or, if it was rebuilt, remove {self._config.name} from "
                 f"{calibration_path()} and start again"
             )
+        if known > stop and shift_mm > SAME_MM:
+            log.warning(
+                f"{servo} stopped {shift_mm:.1f} mm short, so keeps its zero; clean its rail"
+            )
+        return max(known, stop)
 
     def _is_proved(self, servo: Servo, stop: int) -> bool:
         """A stall alone proves nothing. It needs a known stop there, or a measured run-up.

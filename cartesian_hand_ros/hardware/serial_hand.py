@@ -83,9 +83,11 @@ class SerialHand:
 
     def set_datum(self, stops_mm: Tensor) -> None:
         self._check_sound()
-        self._datum.try_out(stops_mm[0].tolist())
-        self._orders = replace(self._orders, goal_mm=self._orders.goal_mm - stops_mm)
+        used_mm = torch.tensor([self._datum.try_out(stops_mm[0].tolist())])
+        orders = replace(self._orders, goal_mm=self._orders.goal_mm - used_mm)
+        self._orders = halted(orders, Reading(self._position_mm()))
         self._renew_notes()
+        self._report(following=False)
 
     def settle_datum(self, proved: bool) -> None:
         if proved:
