@@ -15,7 +15,7 @@ from emulated import Bench, calibrate, cap_came_off_and_went_back, emulating, on
 
 from cartesian_hand_ros import backends
 from cartesian_hand_ros.cli import main
-from cartesian_hand_ros.config import get_hand, load_offsets
+from cartesian_hand_ros.config import EMULATED_HAND, get_hand, load_offsets
 from cartesian_hand_ros.emulator import Loopback, inject
 from cartesian_hand_ros.emulator.mechanism import STOPS
 from cartesian_hand_ros.errors import HandError
@@ -132,6 +132,12 @@ def test_a_variant_of_a_hand_keeps_its_limits_on_the_bus(emulator, link):
 def test_a_variant_that_could_harm_a_real_hand_is_refused(link, changes, why):
     with pytest.raises(HandError, match=why):
         open_hand(get_hand("emulated").variant(**changes), str(link))
+
+
+def test_a_preset_does_not_undo_the_users_limits(link, write):
+    write("hands.yaml", "hands: {emulated: {travel_mm: 20}}")
+    with pytest.raises(HandError, match=r"undo what hands\.yaml says of emulated's travel_mm"):
+        open_hand(EMULATED_HAND.variant(control_hz=100), str(link))
 
 
 def test_a_missing_port_and_a_file_that_is_no_port(cli, link):

@@ -113,6 +113,15 @@ def real_hand(hand: HandConfig | str) -> HandConfig:
         return known
     if hand.first_servo_id != known.first_servo_id:  # the calibration goes by the name
         raise HandError(f"{known.name} has other servos' IDs; add a hand with these to hands.yaml")
+    preset = HANDS.get(known.name, HandConfig(known.name))
+    for field in _Entry.model_fields:
+        if field != "port" and getattr(known, field) != getattr(hand, field) == getattr(
+            preset, field
+        ):
+            raise HandError(
+                f"this would undo what hands.yaml says of {known.name}'s {field}; "
+                f"start from get_hand({known.name!r})"
+            )
     try:
         _Entry.model_validate({field: getattr(hand, field) for field in _Entry.model_fields})
     except ValidationError as error:
