@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from dataclasses import asdict
 
 import pytest
@@ -303,6 +304,14 @@ def test_no_goal_is_sent_until_the_greeting_is_answered(stack, monkeypatch):
     monkeypatch.setenv("ROS_DOMAIN_ID", str(stack.id))
     with pytest.raises(HandError, match="run_task did not answer"):
         client.send(task="blink")
+
+
+@pytest.mark.parametrize("key", [signal.SIGTSTP, signal.SIGQUIT])
+def test_send_cancels_its_goal_on_any_key_that_would_stop_it_watching(stack, key):
+    process = stack.cli("send", "cap", "--scene", "bottle", "--set", "cycles=0", "--json")
+    assert "cap" in process.stderr.readline()
+    process.send_signal(key)
+    assert json.loads(process.communicate(timeout=60)[0])["reason"] == "cancelled"
 
 
 def test_send_cancels_its_goal_when_the_reader_of_its_progress_leaves(stack):

@@ -65,19 +65,21 @@ def test_stop_works_from_a_field_and_over_a_dialog(user):
     user.sees("Ready")
 
 
-def test_stop_says_when_nobody_heard_it(user):
+@pytest.mark.parametrize("frozen", ["the page's process", "the hand's process"])
+def test_stop_says_when_nobody_heard_it(user, frozen):
     [page] = (
         child
         for child in psutil.Process().children(recursive=True)
         if child.status() != psutil.STATUS_ZOMBIE
         and "cartesian_hand_ros.studio.page" in child.cmdline()
     )
-    page.suspend()
+    process = page if frozen == "the page's process" else page.parent()
+    process.suspend()
     try:
         user.click("STOP")
         user.sees("NO ANSWER")
     finally:
-        page.resume()
+        process.resume()
     expect(user.button("STOP")).to_be_visible()
     user.click("Resume")
     user.sees("Ready")

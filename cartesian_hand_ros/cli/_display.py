@@ -83,7 +83,7 @@ def conclude(result: RunResult, as_json: bool) -> int:
 
 @contextmanager
 def interruptions(raising: bool = False, ctrl_z: bool = False) -> Iterator[Callable[[], bool]]:
-    """In this block Ctrl-C only raises a flag, so that a run can halt the hand and report.
+    """In this block an interrupt only raises a flag, so that a run can halt the hand and report.
 
     A second Ctrl-C interrupts as usual, and so does the first while `raising`, as at a prompt.
     With `ctrl_z`, that raises the flag too: a suspended process would leave a real hand unwatched.
@@ -91,11 +91,12 @@ def interruptions(raising: bool = False, ctrl_z: bool = False) -> Iterator[Calla
     caught: list[int] = []
 
     def note(number: int, _: object) -> None:
-        if raising or (caught and number == signal.SIGINT):
+        if raising or (caught and number in (signal.SIGINT, signal.SIGQUIT)):
             raise KeyboardInterrupt
         caught.append(number)
 
-    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, *([signal.SIGTSTP] if ctrl_z else [])]
+    numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT]
+    numbers += [signal.SIGTSTP] * ctrl_z
     before = {number: signal.signal(number, note) for number in numbers}
     try:
         yield lambda: bool(caught)

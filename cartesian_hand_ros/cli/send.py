@@ -35,7 +35,7 @@ def send(
         timeout: Seconds to wait for the executor to appear.
         json: Print the result as one JSON object.
     """
-    with interruptions() as cancelled:
+    with interruptions(ctrl_z=True) as cancelled:
         return follow(task, scene, settings, namespace, timeout, json, cancelled)
 
 

@@ -41,7 +41,7 @@ def studio(
     from ..studio import live
 
     torch.set_num_threads(1)
-    with interruptions() as interrupted:
+    with interruptions(ctrl_z=ros or backend == "serial") as interrupted:
         live(
             hand,
             task=task,

@@ -14,7 +14,7 @@ from .joints import JointsPanel
 from .progress import ProgressPanel
 from .shell import Shell
 from .status import StatusPanel
-from .stop import add_stop
+from .stop import StopButton
 from .tasks import TasksPanel
 from .timeline import TimelinePanel
 from .tune import TunePanel
@@ -39,8 +39,7 @@ def main(pipe_fd: int, listener_fd: int) -> None:
         hand.dock_below(run)
         run.set_width(390)
         gui.main_panel.float(x=12, y=-72, width=330)  # viser's own notices cover the top
-        add_stop(shell)
-        shell.panels += [View(shell), StatusPanel(shell)]
+        shell.panels += [StopButton(shell), View(shell), StatusPanel(shell)]
         with run.add_tab("Progress"):
             shell.panels.append(ProgressPanel(shell))
         with hand.add_tab("Joints"):

@@ -3,13 +3,15 @@
 viser's own buttons live in panels, and it ignores keys while the cursor is in a field.
 """
 
+from collections import deque
 from typing import Any
 
 import viser
 from viser._messages import RunJavascriptMessage
 
+from ..messages import Sight
 from . import markup
-from .shell import Shell
+from .shell import Panel, Shell
 
 ANSWER_MS = 1500
 
@@ -36,14 +38,23 @@ addEventListener("keydown", (event) => event.isTrusted && event.key === "Escape"
 """
 
 
-def add_stop(shell: Shell) -> None:
-    async def stop(event: Any) -> None:
-        """Straight from viser's thread, ahead of whatever the panels are busy with."""
-        shell.send("stop")
-        _run_in_browser(event.client.gui, "stopHeard()")
+class StopButton(Panel):
+    """It counts a press as heard only once the hand says that it has stopped."""
 
-    shell.gui.add_command("Stop the hand", hotkey="escape").on_trigger(stop)
-    _run_in_browser(shell.gui, BUTTON)
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._pressed_in: deque[viser.GuiApi] = deque()
+        shell.gui.add_command("Stop the hand", hotkey="escape").on_trigger(self._stop)
+        _run_in_browser(shell.gui, BUTTON)
+
+    async def _stop(self, event: Any) -> None:
+        """Straight from viser's thread, ahead of whatever the panels are busy with."""
+        self._shell.send("stop")
+        self._pressed_in.append(event.client.gui)
+
+    def show(self, sight: Sight) -> None:
+        while sight.stopped and self._pressed_in:
+            _run_in_browser(self._pressed_in.popleft(), "stopHeard()")
 
 
 def _run_in_browser(gui: viser.GuiApi, script: str) -> None:
