@@ -26,14 +26,14 @@ def build(hand, start_mm, cfg=None, **kwargs):
     )
 """
 
-# It takes the stops to lie a little out from where they were, which spares seeking them.
+# It takes the stops to lie a little in from where they were, which spares seeking them.
 QUICK_ZERO = """
 from ..motions import Checks, Move, program
 from .zero import Config
 
 def build(hand, start_mm, cfg=None, **_):
     yield program({0: Move(0, 99, "hold", frame="here")})
-    return Checks(start_mm).result(start_mm * 0 + 0.25)
+    return Checks(start_mm).result(start_mm * 0 - 0.25)
 
 def after_datum(hand, start_mm, cfg=None):
     return program({4: Move(30, 99, speed_mm_s=40)})
@@ -174,7 +174,7 @@ def test_a_zero_is_saved_only_once_it_has_parked(ros, write):
     assert ros.run("quick_zero", overrides=["hand_is_empty=true"]).success
     assert state_when(ros, lambda state: not state.lease).zeroed
     assert [offset % 4096 for offset in load_offsets("emulated", path=file)] == [
-        stop - 40 for stop in before
+        stop + 40 for stop in before
     ]
 
 
@@ -193,9 +193,11 @@ def test_the_lifecycle_is_followed_under_any_name(ros, write):
     ros.emulator("volts 12")
     assert change(Transition.TRANSITION_CONFIGURE)
     assert not any(ros.emulator()["torque"])
-    for _ in range(2):
+    for was_stopped in (False, True):
         assert change(Transition.TRANSITION_ACTIVATE)
-        assert not ros.state("/left").zeroed
+        state = ros.state("/left")
+        assert (state.zeroed, state.stopped) == (False, was_stopped)
+        assert ros.call(Trigger, "/left/hand/stop").success
         assert '"control_hz": 25' in ros.call(srv.Describe, "/left/hand/describe").config
         assert change(Transition.TRANSITION_DEACTIVATE)
         ros.until(lambda: not ros.node.count_publishers("/left/hand/state"))

@@ -126,7 +126,7 @@ def _configured(task: str, parameters: Mapping[str, Any]) -> Any:
         return cfg
     if cfg is None:
         raise TaskError(f"task {task!r} has no Config, so it has no fields to set")
-    if ignores_config(tasks.module(task)):
+    if parameters.keys() - unconfirmed(cfg) and ignores_config(tasks.module(task)):
         raise TaskError(f"the build of task {task!r} never reads cfg, so no field can be set")
     known, hints = settable_fields(cfg), get_type_hints(type(cfg))
     values, problems = {}, []

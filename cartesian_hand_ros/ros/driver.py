@@ -68,6 +68,7 @@ class Driver(LifecycleNode):
         self._prefix = prefix_setting(self)
         self._silence_s = silence_setting(self, 0.5)
         self._server: DriverServer | None = None
+        self._stopped = False  # as of when it was last active
         self._refusal: HandError | None = None
         self._starting = setting(self, "autostart", True, "Configure and activate at once")
         logging.getLogger(hardware.__name__).addHandler(_ToRos(self))
@@ -104,11 +105,14 @@ class Driver(LifecycleNode):
         except HandError:
             hand.close()
             raise
+        if self._stopped:
+            self._server.guard.stop()
         zeroed = "" if hand.read().zeroed else "; run the task zero before any other"
         self.get_logger().info(f"driving {hand.config.name} on {hand.config.port}{zeroed}")
 
     def _close(self) -> None:
         if self._server:
+            self._stopped = self._server.guard.stopped
             self._server.close()
             self._server = None
 
