@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 
 from cartesian_hand_ros import backends
 from cartesian_hand_ros.config import BASE_JAW
+from cartesian_hand_ros.ros.bringup import companions, nodes
 from cartesian_hand_ros.ros.result_messages import result_from_message
 
 ENDLESS = ["cycles=0"]
@@ -52,6 +53,21 @@ def test_up_applies_its_settings_in_a_namespace_and_ctrl_c_cancels_and_stops(ros
     _, err = up.communicate()  # returns only when every node has let go of the pipe
     assert up.returncode == 0
     assert "Traceback" not in err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"cell": "a.yaml", "serve_cell": "a.yaml"},
+        {"backend": "serial", "standalone": "false", "namespace": "left", "studio": "true"},
+    ],
+)
+def test_a_parameter_file_starts_what_the_same_arguments_would(write, arguments):
+    def started(**arguments):
+        return [node._replace(params_file="") for node in nodes(arguments)], companions(arguments)
+
+    file = write("params.yaml", json.dumps({"/**": {"ros__parameters": arguments}}))
+    assert started(params_file=str(file)) == started(**arguments) != started()
 
 
 def test_up_ends_with_the_reason_when_the_hands_node_cannot_start(ros):

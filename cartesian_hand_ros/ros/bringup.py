@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+import yaml
 from ament_index_python import get_package_prefix, get_package_share_directory, has_resource
 
 from ..errors import HandError, UnknownNameError
@@ -37,6 +38,8 @@ ARGUMENTS = {
     "studio": "true starts the browser page",
     "params_file": "A file of node parameters (default: config/bringup.yaml)",
 }
+# These decide what is started, so it is not enough that the nodes read them from the file.
+STRUCTURAL = ("backend", "namespace", "cell", "serve_cell", "standalone", "rviz", "studio")
 
 
 class NodeSpec(NamedTuple):
@@ -46,19 +49,33 @@ class NodeSpec(NamedTuple):
     parameters: Mapping[str, str | bool]
 
 
-def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
+def _completed(arguments: Mapping[str, str]) -> dict[str, str]:
+    """Those that are not empty, with the parameter file and what it adds to them."""
     for name in arguments.keys() - ARGUMENTS:
         raise UnknownNameError("argument", name, ARGUMENTS)
-    given = {name: value for name, value in arguments.items() if value}
+    default_file = Path(get_package_share_directory(PACKAGE), "config", "bringup.yaml")
+    path = Path(arguments.get("params_file") or default_file)
+    try:
+        content = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    except OSError:
+        raise HandError(f"params_file: no such file as {path}") from None
+    except yaml.YAMLError as error:
+        raise HandError(f"params_file: {path}: {' '.join(str(error).split())}") from None
+    found = {"params_file": str(path)}
+    match content:
+        case {"/**": {"ros__parameters": dict(parameters)}}:
+            found |= {name: str(parameters[name]) for name in STRUCTURAL if parameters.get(name)}
+    return found | {name: value for name, value in arguments.items() if value}
+
+
+def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
+    given = _completed(arguments)
     for name in ("rviz", "studio"):
         given.pop(name, None)
     namespace = given.pop("namespace", "")
     if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
         raise HandError(f"{namespace!r} is not a valid ROS namespace")
-    default_file = Path(get_package_share_directory(PACKAGE), "config", "bringup.yaml")
-    params_file = given.pop("params_file", str(default_file))
-    if not Path(params_file).is_file():
-        raise HandError(f"params_file: no such file as {params_file}")
+    params_file = given.pop("params_file")
     real = given.get("backend") == "serial"
     for name in given.keys() & ({"scene", "speed", "serve_cell"} if real else {"port"}):
         raise HandError(f"{name} is for {'a simulation, not ' if real else ''}backend:=serial")
@@ -76,6 +93,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
 
 def companions(arguments: Mapping[str, str]) -> dict[str, list[str]]:
     """The command lines of the other programs to start, by name."""
+    arguments = _completed(arguments)
     namespace = str(PurePosixPath("/", arguments.get("namespace", "")))
 
     def switch(name: str, default: str = "false") -> bool:

@@ -58,10 +58,10 @@ class HandServer:
 
     def __init__(self, node: Node, station: Station, prefix: str, silence_s: float) -> None:
         description = String(data=urdf(station.hand.config, prefix))
-        self.standalone = setting(
-            node, "standalone", True, "Publish robot_description; false if an arm's URDF has it"
-        )
         navigation = (cell := cell_setting(node)) and cell.navigation
+        self.standalone = setting(
+            node, "standalone", not cell, "Publish robot_description; false if an arm's URDF has it"
+        )
         self._orphans = navigation and Orphans(node, navigation.action)
         self.node = node
         self.station = station
