@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from flow_kit import task_of
 
 from cartesian_hand_ros.cli import main
 from cartesian_hand_ros.cli._display import interruptions
@@ -79,6 +80,18 @@ def test_bad_input_is_a_result_too_where_json_is_asked_for(capsys):
     assert main(["run", "capp", "--json"]) == 2
     result = json.loads(capsys.readouterr().out)
     assert (result["success"], result["reason"][:19]) == (False, "unknown task 'capp'")
+
+
+def test_json_is_one_object_after_a_bad_option_and_after_a_plot_that_is_not_saved(capsys, write):
+    with pytest.raises(SystemExit):
+        main(["run", "cap", "--json", "--bogus"])
+    assert not json.loads(capsys.readouterr().out)["success"]
+    plot = write("tasks/mine.py", task_of("Hold()")).with_name("plot.png")
+    write("tasks/mine.py", f"{task_of('Hold()')}\nopen({str(plot)!r}, 'w').close()")
+    assert main(["run", "mine", "--json", "--plot", str(plot)]) == 2
+    out, err = capsys.readouterr()
+    assert json.loads(out)["success"]
+    assert "plot.png already exists" in err
 
 
 def test_list_shows_tasks_scenes_fields_and_users_text_as_it_is(capsys, write, monkeypatch):

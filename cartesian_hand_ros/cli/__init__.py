@@ -53,6 +53,11 @@ def _dispatch(args: list[str]) -> int:
         print(*(f"  {command:10}{summary}" for command, summary in COMMANDS.items()), sep="\n")
         print(EPILOGUE)
         return 0
+
+    def report(reason: str) -> None:
+        if name in GIVE_A_RUN_RESULT and "--json" in rest:
+            print(RunResult(False, False, "", reason).to_json())
+
     try:
         if name not in COMMANDS:
             raise UnknownNameError("command", name, COMMANDS)
@@ -64,9 +69,12 @@ def _dispatch(args: list[str]) -> int:
             raise
         advice = "source a ROS 2 workspace that has cartesian_hand, or use ./run"
         code, reason = 2, f"{name} needs ROS: {advice}"
+    except SystemExit as ending:  # the parser has said what is wrong
+        if ending.code:
+            report("the command's options are not valid")
+        raise
     except KeyboardInterrupt:
         code, reason = 1, "cancelled"
     print(f"error: {reason}" if code == 2 else reason, file=sys.stderr)
-    if name in GIVE_A_RUN_RESULT and "--json" in rest:
-        print(RunResult(False, False, "", reason).to_json())
+    report(reason)
     return code

@@ -3,7 +3,7 @@
 import os
 import select
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -117,7 +117,9 @@ def run(
             return _ask_what_next(cursor)
         return "abort"
 
-    with traces.recording(plot, video, video_speed=video_speed, overwrite=overwrite) as record:
+    with ExitStack() as saving:
+        recording = traces.recording(plot, video, video_speed=video_speed, overwrite=overwrite)
+        record = saving.enter_context(recording)
         with (
             interruptions(ctrl_z=backend == "serial") as cancelled,
             Display(task) as display,
@@ -142,7 +144,13 @@ def run(
                 on_tick=on_tick,
             )
         record.describe(task, result)
-        return conclude(result, json)
+        code = conclude(result, json)
+        try:
+            saving.close()
+        except (HandError, KeyboardInterrupt) as error:  # the run's result stands
+            print(f"error: {str(error) or 'cancelled while saving'}", file=sys.stderr)
+            return 2
+        return code
 
 
 def _enter_was_pressed() -> bool:
