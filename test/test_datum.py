@@ -214,6 +214,17 @@ def test_dirt_that_builds_up_at_a_stop_never_moves_the_zero_out(power_cycled, ca
     assert "base_jaw stopped 2.8 mm short of its known stop" in zero(bench).reason
 
 
+def test_a_new_scale_is_not_trusted_until_a_run_up_bears_it_out(caplog):
+    bench = Bench(control_hz=20, gear_pitch_diameter_mm=12).start()
+    assert "not used, because the hand's scale has changed" in caplog.text
+    assert stays_on_its_rails(bench)
+    assert "did not close by" in zero(bench).reason
+    bench = Bench(control_hz=20, gear_pitch_diameter_mm=16.2).start()
+    assert not bench.reading.zeroed
+    assert zero(bench).success
+    assert bench.start().reading.zeroed
+
+
 def test_a_false_stop_that_a_first_zero_lets_pass_is_too_near_to_derail():
     bench = Bench(zeroed=False, control_hz=20).start()
     bench.inject(*(f"block {100 + dof} 1.4" for dof in range(N_DOF)))

@@ -1,6 +1,6 @@
 """The calibration file: for each hand, the encoder readings at its seven stops, in ID order.
 
-The original's `zero_offsets.json` has the same shape, less each entry's version, so the two
+The original's `zero_offsets.json` has the same shape, less the version and the scale, so the two
 programs can share one file.
 """
 
@@ -21,6 +21,7 @@ from ._hand import N_DOF, HandConfig
 
 MOCK_OFFSET = 6000  # what the original's mock bus records for every joint
 MOST_COUNTS = 0x7FFF
+USUAL_MM_PER_COUNT = HandConfig("any").mm_per_count
 IMPORTED = "it is imported, and the original software does not confirm its stops"
 
 
@@ -29,6 +30,7 @@ class Calibration(NamedTuple):
 
     offsets: list[int]
     doubt: str
+    mm_per_count: float = USUAL_MM_PER_COUNT  # the scale under which it was found
 
     def stop(self, hand: HandConfig, dof: int) -> int:
         return self.offsets[hand.servo_ids[dof] - hand.first_servo_id]
@@ -65,7 +67,9 @@ def load_calibration(
     if offsets == [MOCK_OFFSET] * n_dof:
         return None
     doubt = str(entry.get("doubt") or "") if "version" in entry else IMPORTED
-    return Calibration(list(map(int, offsets)), doubt)
+    if not isinstance(scale := entry.get("mm_per_count", USUAL_MM_PER_COUNT), float):
+        raise _damaged(path, f"{name} has {scale!r} for its mm_per_count")
+    return Calibration(list(map(int, offsets)), doubt, scale)
 
 
 def load_offsets(name: str, n_dof: int = N_DOF, path: Path | str | None = None) -> list[int] | None:
@@ -73,14 +77,24 @@ def load_offsets(name: str, n_dof: int = N_DOF, path: Path | str | None = None) 
     return calibration.offsets if calibration else None
 
 
-def save_offsets(name: str, offsets: Iterable[int], path: Path | str | None = None) -> None:
+def save_offsets(
+    name: str,
+    offsets: Iterable[int],
+    path: Path | str | None = None,
+    mm_per_count: float = USUAL_MM_PER_COUNT,
+) -> None:
     """Replace this hand's entry and keep the others. A damaged file is left as it is."""
     counts = [int(offset) for offset in offsets]
     if len(counts) != N_DOF or not all(map(_is_count, counts)):
         raise HandError(f"a calibration is {N_DOF} encoder readings, got {counts}")
     now = datetime.now().astimezone().isoformat(timespec="seconds")
     with _changing(name, Path(path or calibration_path())) as entries:
-        entries[name] = {"version": VERSION, "offsets": counts, "timestamp": now}
+        entries[name] = {
+            "version": VERSION,
+            "offsets": counts,
+            "mm_per_count": mm_per_count,
+            "timestamp": now,
+        }
 
 
 def doubt_calibration(name: str, why: str) -> bool:

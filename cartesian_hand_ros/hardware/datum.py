@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 SHIFT_MM = 1.5  # how far out a stop may be wrong: less than the standard travel spares
 SAME_MM = 0.2  # less than the 0.27 mm by which a jaw that is wide open misses its stop's angle
 OVERRAN = "went past its stop"
+RESCALED = "the hand's scale has changed"
 
 
 class Datum:
@@ -31,7 +32,9 @@ class Datum:
 
     def __init__(self, config: HandConfig, servos: list[Servo]) -> None:
         self._config, self._servos = config, servos
-        self._saved = load_calibration(config.name)
+        self._saved = saved = load_calibration(config.name)
+        if saved and not math.isclose(saved.mm_per_count, config.mm_per_count, rel_tol=1e-3):
+            self._saved = saved._replace(doubt=RESCALED)  # only a run-up can check the new scale
 
     def trusted_stop(self, servo: Servo) -> int | None:
         """What it read at its stop when that was saved, on whichever turn it was then."""
@@ -83,7 +86,8 @@ class Datum:
         if not all(servo.trusted and servo.unproved for servo in self._servos):
             raise HandError("the new zero was lost before it was saved; run zero")
         by_id = sorted(self._servos, key=lambda servo: servo.id)
-        save_offsets(self._config.name, [servo.offset for servo in by_id])
+        offsets = [servo.offset for servo in by_id]
+        save_offsets(self._config.name, offsets, mm_per_count=self._config.mm_per_count)
         self._saved = load_calibration(self._config.name)
         for servo in self._servos:
             servo.unproved = False
@@ -122,7 +126,7 @@ class Datum:
         """
         run_up_mm = servo.to_mm(servo.outermost) - servo.to_mm(stop)
         excess_mm = run_up_mm - self._config.ready_mm[servo.dof]
-        disproved = self._saved and self._saved.doubt.endswith(OVERRAN)
+        disproved = self._saved and self._saved.doubt.endswith((OVERRAN, RESCALED))
         saved = None if disproved else self._saved_stop(servo)
         return (
             servo.trusted
