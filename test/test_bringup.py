@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 
 from cartesian_hand_ros import backends
 from cartesian_hand_ros.config import BASE_JAW
+from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.ros.bringup import companions, nodes
 from cartesian_hand_ros.ros.result_messages import result_from_message
 
@@ -68,6 +69,15 @@ def test_a_parameter_file_starts_what_the_same_arguments_would(write, arguments)
 
     file = write("params.yaml", json.dumps({"/**": {"ros__parameters": arguments}}))
     assert started(params_file=str(file)) == started(**arguments) != started()
+
+
+def test_a_file_that_is_meant_for_a_real_hand_starts_no_simulation_unasked(write):
+    text = "driver: {ros__parameters: {backend: serial}}\n/**: {ros__parameters: {studio: off}}"
+    file = {"params_file": str(write("params.yaml", text))}
+    with pytest.raises(HandError, match="give backend:=serial"):
+        nodes(file)
+    assert nodes(file | {"backend": "mujoco"})[0].executable == "sim"
+    assert "studio" not in companions(file | {"backend": "serial"})
 
 
 def test_up_ends_with_the_reason_when_the_hands_node_cannot_start(ros):

@@ -56,16 +56,23 @@ def _completed(arguments: Mapping[str, str]) -> dict[str, str]:
     default_file = Path(get_package_share_directory(PACKAGE), "config", "bringup.yaml")
     path = Path(arguments.get("params_file") or default_file)
     try:
-        content = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        content = yaml.safe_load(path.read_bytes())
     except OSError:
         raise HandError(f"params_file: no such file as {path}") from None
     except yaml.YAMLError as error:
         raise HandError(f"params_file: {path}: {' '.join(str(error).split())}") from None
-    found = {"params_file": str(path)}
-    match content:
-        case {"/**": {"ros__parameters": dict(parameters)}}:
-            found |= {name: str(parameters[name]) for name in STRUCTURAL if parameters.get(name)}
-    return found | {name: value for name, value in arguments.items() if value}
+    found = {name: value for name, value in arguments.items() if value}
+    own_backends = []
+    for key, section in content.items() if isinstance(content, dict) else ():
+        match section:
+            case {"ros__parameters": dict(values)} if key == "/**":
+                given = (name for name in STRUCTURAL if values.get(name) not in (None, ""))
+                found = {name: str(values[name]) for name in given} | found
+            case {"ros__parameters": {"backend": "serial"}}:
+                own_backends.append(key)
+    if own_backends and "backend" not in found:  # or a simulation would start in its place
+        raise HandError(f"{path} has a backend for {own_backends[0]} alone; give backend:=serial")
+    return found | {"params_file": str(path)}
 
 
 def nodes(arguments: Mapping[str, str]) -> list[NodeSpec]:
@@ -97,9 +104,9 @@ def companions(arguments: Mapping[str, str]) -> dict[str, list[str]]:
     namespace = str(PurePosixPath("/", arguments.get("namespace", "")))
 
     def switch(name: str, default: str = "false") -> bool:
-        if (value := (arguments.get(name) or default).lower()) not in ("true", "false"):
+        if (value := (arguments.get(name) or default).lower()) not in ("true", "false", "1", "0"):
             raise HandError(f"{name} must be true or false, got {arguments[name]!r}")
-        return value == "true"
+        return value in ("true", "1")
 
     def stock(package: str, *more: str) -> list[str]:
         program = str(Path(get_package_prefix(package), "lib", package, package))
