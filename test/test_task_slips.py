@@ -16,7 +16,7 @@ from cartesian_hand_ros.evaluate import evaluate
 HEAD = """\
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from . import base_grasp, zero
+from . import base_grasp, ready, tilt, zero
 from ..motions import Checks, Move, Result, program
 """
 IN_PLACE = """
@@ -39,6 +39,21 @@ def build(hand, start_mm, cfg=None, **_):
 ZERO = """
 def build(hand, start_mm, cfg=None, **_):
     return zero.build(hand, start_mm, cfg)
+"""
+READY_THEN_ZERO = """
+def build(hand, start_mm, cfg=None, **_):
+    yield from ready.build(hand, start_mm, ready.Config(jaw_fraction=0, fraction=0))
+    return (yield from zero.build(hand, start_mm, cfg))
+"""
+OWN_ZERO = """
+@dataclass
+class Config:
+    sets_datum: bool = True
+    hand_is_empty: bool = field(default=False, metadata={"confirm": "Is the hand empty?"})
+    seek_speed_mm_s: float = 15.0
+
+def build(hand, start_mm, cfg=None, **_):
+    return zero.build(hand, start_mm, zero.Config(seek_speed_mm_s=cfg.seek_speed_mm_s))
 """
 TWO_PROGRAMS = """
 def build(hand, start_mm):
@@ -90,6 +105,17 @@ def test_writing_to_the_guards_state_moves_nothing():
             )
             for span in ({"tune": (2, 1)}, {"tune": (0, 2, 0.1)})
         ),
+        (
+            "@dataclass\nclass Config(zero.Config):\n    hand_is_empty: bool = False" + ZERO,
+            "its Config needs hand_is_empty as zero.Config has",
+        ),
+        *(
+            (f"def build(hand, start_mm):\n    {late}(hand, start_mm)", "builds on zero")
+            for late in (
+                "from . import zero as z; return z.build",
+                "from .zero import build as b; return b",
+            )
+        ),
         (follows("mine") + GRASP, "follows itself"),
         (task_of("Hold(goal=20, effort=0.3)"), "group names no joint"),
         (
@@ -111,8 +137,17 @@ def test_a_setting_that_build_would_never_see_is_refused(write):
         backends.run("mine", overrides={"squeeze_torque": 60})
 
 
-def test_a_variant_of_zero_asks_saves_and_parks_as_zero_does(write):
-    write("tasks/mine.py", f"{HEAD}Config = zero.Config{ZERO}")
+def test_a_default_may_come_from_a_factory(write):
+    own = "    squeeze_torque: float = field(default_factory=lambda: 250.0)"
+    write("tasks/mine.py", f"{HEAD}@dataclass\nclass Config(base_grasp.Config):\n{own}{GRASP}")
+    assert backends.run("mine")[0].success
+
+
+@pytest.mark.parametrize(
+    "source", [f"Config = zero.Config{ZERO}", f"Config = zero.Config{READY_THEN_ZERO}", OWN_ZERO]
+)
+def test_a_task_that_builds_on_zero_asks_saves_and_parks_as_zero_does(write, source):
+    write("tasks/mine.py", HEAD + source)
     bench = emulated.Bench(zeroed=False, control_hz=20).start()
     with pytest.raises(HandError, match="Is the hand empty"):
         bench.run("mine")
@@ -124,14 +159,19 @@ def test_a_variant_of_zero_asks_saves_and_parks_as_zero_does(write):
 @pytest.mark.parametrize(
     ("ending", "why"),
     [
-        ("checks.run(rise); return checks.result()", "a program never ran"),
+        ("checks.run(rise)", "a program never ran"),
+        ("checks.require(start_mm[:, 0] < 0, 'no object')", "no object"),
+        (
+            "yield from tilt.build(hand, start_mm); return Result(None, True)",
+            "without touching anything",
+        ),
         ("return Result(None, start_mm[:, 0] * float('nan'))", "reported a failure"),
     ],
 )
 def test_a_generator_does_not_succeed_by_a_slip(write, ending, why):
     start = "checks, rise = Checks(start_mm), program({3: Move(2, 500)}); yield rise"
     write("tasks/mine.py", f"{HEAD}def build(hand, start_mm):\n    {start}\n    {ending}")
-    assert why in backends.run("mine")[0].reason
+    assert why in backends.run("mine", scene="empty")[0].reason
 
 
 def test_a_generators_measurements_carry_on_and_a_misspelt_one_is_refused(write):

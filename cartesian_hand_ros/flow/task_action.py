@@ -1,9 +1,9 @@
 """Any task as an action, with its Config's fields for parameters."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import Field, fields, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -60,15 +60,15 @@ class TaskAction(Performer):
         self.cfg = _configured(name, parameters)
         _check_safeguards(name, self.cfg)
         self.sets_datum = tasks.sets_datum(name)
+        self._after_datum = _after_datum(name, self.cfg) if self.sets_datum else None
         self.result_path = tasks.result_path(name)
 
     def phases(self, stage: Stage) -> Iterator[Policy]:
         options = {"cfg": self.cfg} if self.cfg else {}
         controller = self._module.build(stage.hand, self._start_mm(stage), **options)
         yield as_policy(controller, stage.hand, sets_datum=self.sets_datum)
-        inherited = (getattr(tasks.module(name), "after_datum", None) for name in self._lineage)
-        if self.sets_datum and (after_datum := next(filter(None, inherited), None)):
-            yield as_policy(after_datum(stage.hand, self._start_mm(stage), **options), stage.hand)
+        if self._after_datum:
+            yield as_policy(self._after_datum(stage.hand, self._start_mm(stage)), stage.hand)
 
     def may_measure(self) -> list[str]:
         """For a task that, unlike a Sequence, says what it measures only once it has ended."""
@@ -103,13 +103,25 @@ class TaskAction(Performer):
 
 def _check_safeguards(task: str, cfg: Any) -> None:
     """A task that builds on another must ask its questions, and say what becomes of its datum."""
-    for base in sorted(tasks.bases(task)):
-        needed = [*unconfirmed(tasks.config(base)), *["sets_datum"] * tasks.sets_datum(base)]
-        if lacking := [field for field in needed if not hasattr(cfg, field)]:
+    asked = [name for name, field in settable_fields(cfg).items() if "confirm" in field.metadata]
+    for base in tasks.ancestors(task):
+        lacking = [name for name in unconfirmed(tasks.config(base)) if name not in asked]
+        if tasks.sets_datum(base) and not hasattr(cfg, "sets_datum"):
+            lacking.append("sets_datum")
+        if lacking:
             raise TaskError(
-                f"task {task!r} builds on {base}, so its Config needs {' and '.join(lacking)}; "
-                f"derive it from {base}.Config"
+                f"task {task!r} builds on {base}, so its Config needs {' and '.join(lacking)} "
+                f"as {base}.Config has them; derive it from that"
             )
+
+
+def _after_datum(task: str, cfg: Any) -> Callable[..., Any] | None:
+    """Its own, or else that of a task that it builds on, with a Config which that understands."""
+    for name in (task, *tasks.ancestors(task)):
+        if found := getattr(tasks.module(name), "after_datum", None):
+            own = tasks.config(name)
+            return partial(found, cfg=cfg if isinstance(cfg, type(own)) else own)
+    return None
 
 
 def _check_spelling(occasions: list[str], task: str) -> None:

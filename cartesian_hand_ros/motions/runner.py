@@ -16,7 +16,7 @@ from ..plugins import explain
 from ..policy import Action, Observation, Policy, PolicyRunner, Report
 from .execution import Execution
 from .programs import Motions, as_tensor
-from .result import Checks, Result, told
+from .result import TALLY, Checks, Result, Tally, first_reason, told
 
 Controller = Motions | Generator[Motions, Tensor, Any]
 
@@ -42,6 +42,7 @@ class ProgramPolicy:
         self.hand = hand
         self.sets_datum = sets_datum
         self._spent = False
+        self._tally = Tally()
 
     @cached_property
     def opening(self) -> Motions | Result | None:
@@ -87,9 +88,10 @@ class ProgramPolicy:
         )
 
     def _reason(self, state: ProgramState, result: Result, env: int) -> str:
-        why, move = told(result.why, env), state.moves.reason(env)
+        why = told(result.why, env) or first_reason(self._tally.failures, env)
+        move = state.moves.reason(env)
         # One text for all envs cannot name the joint and the numbers.
-        if why and move and isinstance(result.why, str):
+        if why and move and why != move and isinstance(result.why, str):
             return f"{why} ({move})"
         return why or move or "the task reported a failure"
 
@@ -97,6 +99,7 @@ class ProgramPolicy:
         if isinstance(self.task, Motions):
             return None
         self._spent = position_mm is not None
+        token = TALLY.set(self._tally)
         try:
             following = self.task.send(position_mm)
         except StopIteration as end:
@@ -107,6 +110,8 @@ class ProgramPolicy:
             raise
         except Exception as error:
             raise TaskError(f"the task raised {explain(error)}") from error
+        finally:
+            TALLY.reset(token)
         if not isinstance(following, Motions):
             raise TaskError(
                 f"the task must yield program(...) or a Program's build(), not {_kind(following)}"
@@ -131,6 +136,10 @@ class ProgramPolicy:
             return values.expand(n_envs)
 
         ok = per_env("ok", result.ok).nan_to_num() != 0
+        if self._tally.never_run > 0:
+            raise TaskError("a program never ran; write `yield from checks.run(...)`")
+        for failing, _ in self._tally.failures:
+            ok = ok & ~failing
         if self.sets_datum and ok.any():
             stops = result.value
             fits = isinstance(stops, Tensor) and stops.shape == position_mm.shape

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -94,12 +94,21 @@ def result_path(name: str) -> Path | None:
 def lineage(name: str) -> list[str]:
     """The task, then the one task whose `build` it calls, and so on."""
     line = [name]
-    while len(parents := bases(line[-1]) - set(line)) == 1:
+    while len(parents := _bases(line[-1]) - set(line)) == 1:
         line += parents
     return line
 
 
-def bases(name: str) -> set[str]:
+@one_look()
+def ancestors(name: str) -> list[str]:
+    """Every other task whose `build` it calls, by any way. The nearest come first."""
+    found = [name]
+    for each in found:
+        found += sorted(_bases(each) - set(found))
+    return found[1:]
+
+
+def _bases(name: str) -> set[str]:
     """The other tasks whose `build` it calls."""
     return set(names()).intersection(builds_called(module(name))) - {name}
 
@@ -107,7 +116,8 @@ def bases(name: str) -> set[str]:
 def _check_fields(name: str, cfg: Any) -> None:
     for field in fields(cfg):
         written = getattr(type(cfg), field.name, None)
-        if isinstance(written, int | float | str | tuple) and written is not field.default:
+        is_value = isinstance(written, int | float | str | tuple)
+        if is_value and field.default is not MISSING and written is not field.default:
             raise TaskError(
                 f"the Config of task {name!r} would ignore {field.name} = {written!r}; "
                 "give that field a type, and its class @dataclass"

@@ -28,7 +28,19 @@ def builds_called(task: ModuleType) -> frozenset[str]:
         for build in builds
         if inspect.isfunction(build) and build.__name__ == "build"
     }
-    return frozenset(homes | {name for name in by_name if isinstance(name, str)})
+    return frozenset(homes | _imported_late(nodes) | {n for n in by_name if isinstance(n, str)})
+
+
+def _imported_late(nodes: list[ast.AST]) -> set[str]:
+    """An import inside a function leaves nothing among the module's names."""
+    used = {ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute)}
+    return {
+        (node.module or "").rpartition(".")[2] if alias.name == "build" else alias.name
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.col_offset
+        for alias in node.names
+        if alias.name == "build" or f"{alias.asname or alias.name}.build" in used
+    }
 
 
 @lru_cache(maxsize=256)
@@ -50,7 +62,9 @@ def names_as_keys(task: ModuleType) -> list[str]:
     nodes = [node for function in functions for node in ast.walk(function)]
     keys = [key for node in nodes if isinstance(node, ast.Dict) for key in node.keys]
     keys += [node.slice for node in nodes if isinstance(node, ast.Subscript)]
-    values = (key.value for key in keys if isinstance(key, ast.Constant))
+    values = [key.value for key in keys if isinstance(key, ast.Constant)]
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    values += [key.arg for c in calls if ast.unparse(c.func) == "dict" for key in c.keywords]
     return [value for value in values if isinstance(value, str)]
 
 
