@@ -85,6 +85,13 @@ def test_grasp_and_release_touch_only_their_own_jaw(bench):
     assert bench.world.hand.reading.position_mm[0, AUX_JAW] == approx(30, abs=1)
 
 
+@pytest.mark.parametrize("width", [0.043, 0.044])
+def test_a_release_that_is_too_narrow_to_let_go_fails_and_keeps_the_grip(bench, width):
+    result = bench.run([act("grasp"), act("release", width=width)], "bottle")
+    assert "would not let go" in result.reason
+    assert bench.world.thing("bottle").signals["base_grip"].now > 10
+
+
 def test_grasp_fails_on_nothing(bench):
     reason = bench.run([act("grasp")], "empty").reason
     assert "GRASP_FAIL" in reason

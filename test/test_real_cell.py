@@ -289,6 +289,36 @@ def test_an_arm_that_does_not_follow_ends_the_move(cell, mode, reason):
     link(cell, "tool0")
 
 
+def test_pick_follows_an_object_that_is_moved_and_fails_if_it_stays_behind(cell):
+    """The emulated jaw stalls on a bottle of its own, which stands for anything but the cap."""
+    node, at = cell.node, [0.1, 0.42, 0.42]
+    camera = node.create_publisher(TFMessage, "/tf", 10)
+    joints = node.create_publisher(JointState, "object_joint_states", 10)
+
+    def see():
+        frames = [transform(node, "map", "cap", at), transform(node, "map", "tag_7", [1, 1, 0])]
+        camera.publish(TFMessage(transforms=frames))
+        angle = JointState(name=["cap_angle"], position=[0.0])
+        angle.header.stamp = node.get_clock().now().to_msg()
+        joints.publish(angle)
+
+    timer = node.create_timer(0.05, see)
+    near = {"stereotype": "grasped", "robot_name": "hand", "object_name": "cap"}
+    pick = {"stereotype": "pick", "extra_parameters": {"clearance": 0.03}, "goal_config": near}
+    try:
+        cell.run(flow=flow({"stereotype": "release"}, go("move", 0.1, 0.5, 0.55)))
+        goal = cell.send(flow=flow(pick))
+        cell.until(lambda: goal.ending.done() or "transit" in [news.row for news in goal.feedback])
+        at[1] = 0.38
+        result = cell.wait(goal.ending).result
+    finally:
+        node.destroy_timer(timer)
+        level = go("move", 0.1, 0.4, 0.5, rotation=[math.sqrt(0.5), 0, 0, math.sqrt(0.5)])
+        assert cell.run(flow=flow(level)).success
+    assert "SLIP: cap is not in the base gripper" in result.reason
+    assert [goal.satisfied for goal in result.goals] == [True]
+
+
 def test_cancel_stops_the_arm_where_it_is(cell):
     goal = creeping(cell)
     goal.cancel_goal_async()

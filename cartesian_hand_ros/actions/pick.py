@@ -59,19 +59,35 @@ class Pick(Gripping, ArmMotion):
 
         # Opening may have let go of it, as on a retry, so look again.
         item = body(stage, name)
-        grasp, approach, retreat, _ = self._poses(stage, item, self._heading(stage, item)[0])
+        yaw = self._heading(stage, item)[0]
+        grasp, approach, retreat, _ = self._poses(stage, item, yaw)
         yield reachable(stage, grasp=grasp, approach=approach, retreat=retreat)
         yield from self.over(stage, approach)
+
+        # It may have been moved meanwhile, but by now the hand may hide it from a camera.
+        if stage.cell and stage.world.thing(name).box is not None:
+            grasp, approach, retreat, _ = self._poses(stage, body(stage, name), yaw)
+            yield reachable(stage, grasp=grasp, approach=approach, retreat=retreat)
+            yield self.straight(stage, "transit", approach)
         yield self.straight(stage, "approach", grasp)
         yield self.close(stage, self.gripper)
         yield self.straight(stage, "retreat", retreat)
 
-        # A goal that asks the same is left to say so, since retry rules tell the two apart.
+        # A goal that asks the same speaks first, since retry rules tell the two apart.
         goal = stage.goal
         if not (isinstance(goal, Grasped) and goal.require_contact and goal.object_name == name):
-            [held] = pinched(stage, [name], self.gripper)
-            reason = f"SLIP: {name} is not in the {self.gripper} gripper after the lift"
-            yield Require(Verdict(held, lambda _: reason))
+            yield self._is_held(stage)
+
+    def after_goal(self, stage: Stage) -> Iterator[Policy]:
+        """Without contacts, `grasped` also passes for an object that was left just below."""
+        if isinstance(stage.goal, Grasped):
+            yield self._is_held(stage)
+
+    def _is_held(self, stage: Stage) -> Require:
+        name = self._object(stage)
+        [held] = pinched(stage, [name], self.gripper)
+        reason = f"SLIP: {name} is not in the {self.gripper} gripper after the lift"
+        return Require(Verdict(held, lambda _: reason))
 
     def _object(self, stage: Stage) -> str:
         check_names(stage, object_name=self.object_name)

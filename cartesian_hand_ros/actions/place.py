@@ -1,11 +1,11 @@
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import torch
-from pydantic import model_validator
+from pydantic import Field, model_validator
 from torch import Tensor
 
-from ..files import Positive
+from ..files import Number
 from ..goals import Verdict
 from ..policy import Policy
 from ..pose import Pose, Vector, compose, inverse, rotate
@@ -39,7 +39,7 @@ class Place(ArmMotion):
     """What to set down, where each gripper holds something. By default, whatever is held."""
     offset: Vector = (0.0, 0.0, 0.0)
     """From the target."""
-    clearance: Positive = 0.008
+    clearance: Annotated[Number, Field(ge=0.001)] = 0.008
     """How far each pad backs off, in metres."""
     approach_offset: Vector | None = None
     """From the release to where the approach starts. By default, well above the target."""
