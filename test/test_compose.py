@@ -231,3 +231,42 @@ def test_nothing_is_overwritten_unasked_or_with_bad_values():
         with pytest.raises(HandError, match=why):
             compose.save_variant("gentle", base, overrides, "", overwrite)
     assert path.read_text() == before
+
+
+CHOOSY = """
+from dataclasses import dataclass
+from ..motions import Move, program
+
+@dataclass
+class Config:
+    base_mm: float = 40.0
+    aux_mm: float | None = None
+
+    def __post_init__(self):
+        self.aux_mm = self.aux_mm or self.base_mm
+
+def build(hand, start_mm, cfg):
+    here = yield program({0: Move(cfg.base_mm - 5, 150)})
+    assert (here != start_mm).any()
+    yield program({4: Move(cfg.aux_mm, 150)})
+"""
+
+
+def test_a_task_that_chokes_on_made_up_measurements_is_not_loaded_in_part(write):
+    write("tasks/choosy.py", CHOOSY)
+    with pytest.raises(HandError, match="depends on how its moves go"):
+        compose.load_timeline("choosy", SIM_HAND, HERE)
+    assert len(compose.outline("choosy", SIM_HAND, HERE)) == 1
+
+
+def test_a_variant_has_the_config_that_its_settings_ran_with(write):
+    write("tasks/choosy.py", CHOOSY)
+    compose.save_variant("mine", "choosy", {"base_mm": 12}, "")
+    assert tasks.config("mine") == TaskAction("choosy", {"base_mm": 12}).cfg
+    assert tasks.config("mine").aux_mm == 12
+
+
+def test_no_variant_is_saved_that_could_not_run(write):
+    write("tasks/choosy.py", CHOOSY.replace("    base_mm:", "    label = 'Open'\n    base_mm:"))
+    with pytest.raises(HandError, match="write `label: str`"):
+        compose.save_variant("mine", "choosy", {"base_mm": 12}, "")

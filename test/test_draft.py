@@ -10,7 +10,7 @@ import torch
 from cartesian_hand_ros import compose
 from cartesian_hand_ros.config import SIM_HAND, Z
 from cartesian_hand_ros.errors import HandError
-from cartesian_hand_ros.studio.page.draft import Draft
+from cartesian_hand_ros.studio.page.draft import FIRST_ROW, Draft
 
 SAMPLE = Path(__file__).with_name("samples") / "draft_v1.json"
 
@@ -84,3 +84,10 @@ def test_deleting_a_steps_first_row_does_not_start_the_others_earlier():
     draft.delete()
     assert draft.timeline.steps() == [[0], [1, 2]]
     assert (draft.row.joints, draft.row.label) == ((Z,), "centre")
+
+
+def test_a_loaded_tolerance_goes_with_the_last_row():
+    draft = Draft()
+    draft.load(compose.Timeline(rows=(FIRST_ROW,), tolerance_mm=3))
+    draft.delete()
+    assert draft.timeline == compose.Timeline()

@@ -48,7 +48,9 @@ def outline(
     built = _built(task, hand, start_mm, overrides)
     if isinstance(built, Sequence):
         return lines_of(built)
-    programs = list(islice(_programs(built, start_mm), MOST_PROGRAMS))
+    programs: list[Motions] = []
+    with suppress(Exception):  # it may well choke on measurements that are made up
+        programs += islice(_programs(built, start_mm), MOST_PROGRAMS)
     steps = [(step, index) for each in programs for index, step in enumerate(each.steps)]
     # A generator's progress says nothing of which program it has reached.
     share = 1 / len(steps) if isinstance(built, Motions) else 0
@@ -79,7 +81,11 @@ def lines_of(sequence: Sequence) -> list[Line]:
 def load_timeline(task: str, hand: HandConfig, start_mm: Tensor) -> Timeline:
     """Goals are the numbers that the task computes at the [1, J] `start_mm`."""
     built = _built(task, hand, start_mm)
-    programs = list(islice(_programs(built, start_mm), 2))
+    try:
+        programs = list(islice(_programs(built, start_mm), 2))
+    except Exception as error:
+        why = f"what it does depends on how its moves go ({explain(error)})"
+        raise HandError(f"{task} cannot be edited as a timeline: {why}") from error
     why = ""
     if isinstance(built, Sequence):
         why = "it is a Sequence, whose rows may loop and depend on what earlier ones measure"
@@ -126,8 +132,7 @@ def _programs(built: Any, start_mm: Tensor) -> Iterator[Motions]:
         yield built
     if not isinstance(built, Generator):
         return
-    # The measurements are made up, so the task may well choke on them.
-    with suppress(Exception):
+    with suppress(StopIteration):
         program = next(built)
         while isinstance(program, Motions):
             yield program

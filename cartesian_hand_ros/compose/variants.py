@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,8 @@ def _variant_source(task: str, overrides: Mapping[str, Any], docstring: str) -> 
         if type(value) not in (bool, int, float, str, type(None)):
             raise HandError(f"{name} must be one number, flag or text to be saved, got {value!r}")
     if getattr(cfg, "label", ""):
+        if "label" not in (field.name for field in fields(cfg)):
+            raise HandError(f"a variant needs a label of its own; write `label: str` in {task}")
         values = {"label": ""} | values  # or the page would show the base's button twice
     base = "base" if task in OWN_NAMES else task
     settings = (f"{name}={_source.literal(value)}" for name, value in values.items())

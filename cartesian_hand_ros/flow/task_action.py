@@ -1,7 +1,7 @@
 """Any task as an action, with its Config's fields for parameters."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import Field, fields, replace
+from dataclasses import Field, fields
 from difflib import get_close_matches
 from functools import cached_property, partial
 from typing import Any, get_type_hints
@@ -151,7 +151,7 @@ def _configured(task: str, parameters: Mapping[str, Any]) -> Any:
             problems.append(([name], str(error)))
     if problems:
         raise refusal(problems)
-    return replace(cfg, **values)
+    return tasks.module(task).Config(**values)  # afresh, for any field that follows from these
 
 
 def _converted(value: Any, hint: Any, field: Field[Any]) -> Any:

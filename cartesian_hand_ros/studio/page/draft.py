@@ -92,6 +92,8 @@ class Draft:
     def _splice(self, at: int, old: int, new: list[Row], by: int, editing: object = None) -> None:
         rows = self.timeline.rows
         changed = _changed(self.timeline, rows=(*rows[:at], *new, *rows[at + old :]))
+        if not changed.rows:  # a loaded task's tolerance goes with the last of its rows
+            changed = _changed(changed, tolerance_mm=Timeline().tolerance_mm)
         self._become(changed, self.selected + by, editing and ("row", editing))
 
     def _become(self, timeline: Timeline, selected: int, editing: object = None) -> None:

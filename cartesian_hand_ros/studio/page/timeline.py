@@ -116,8 +116,11 @@ class TimelinePanel(Panel):
         self._picker.value = self._picker.options[at]
         self._picker.visible = bool(options)
         listed = [[str(number), *each] for number, each in enumerate(cells, 1)]
+        note, tolerance = "" if listed else EMPTY, self._draft.timeline.tolerance_mm
+        if tolerance != compose.Timeline().tolerance_mm:
+            note = f"As in the loaded task, a joint within {tolerance:g} mm counts as at its goal."
         self._table.content = markup.block(
-            markup.text(self._why or ("" if listed else EMPTY), markup.FAINT),
+            markup.text(self._why or note, markup.FAINT),
             markup.window(listed, at, MOST_LINES_SHOWN if self._viewed else MOST_ROWS_SHOWN),
         )
 
