@@ -18,7 +18,7 @@ from cartesian_hand_ros.errors import HandError
 from cartesian_hand_ros.flow.job import Job
 from cartesian_hand_ros.flow.plan import plan
 from cartesian_hand_ros.flow.schema import FlowFile
-from cartesian_hand_ros.flow.task_action import settable_fields
+from cartesian_hand_ros.flow.task_fields import settable_fields
 from cartesian_hand_ros.scene import load_scene
 from cartesian_hand_ros.sim import engines
 

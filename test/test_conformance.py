@@ -15,7 +15,8 @@ from cartesian_hand_ros.emulator.servo import AMBIENT_C, HEATING_C
 from cartesian_hand_ros.flow.job import Job
 from cartesian_hand_ros.flow.plan import plan
 from cartesian_hand_ros.flow.run import Run
-from cartesian_hand_ros.flow.task_action import TaskAction, settable_fields
+from cartesian_hand_ros.flow.task_action import TaskAction
+from cartesian_hand_ros.flow.task_fields import settable_fields
 from cartesian_hand_ros.hardware import registers
 from cartesian_hand_ros.scene import load_scene
 from cartesian_hand_ros.scene.numbers import bounds

@@ -60,7 +60,7 @@ def _check_scene(document: files.Document[_Anything], hand: str | None) -> str:
     from .. import tasks
     from ..backends import open_station
     from ..flow.plan import goal_problems
-    from ..flow.task_action import settable_fields
+    from ..flow.task_fields import settable_fields
     from ..scene import read_scene
     from ..scene.occasions import settings_of
 

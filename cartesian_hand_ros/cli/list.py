@@ -45,7 +45,8 @@ def show(task: str | None = None, /) -> int:
 
 def _show_fields(task: str) -> None:
     from .. import tasks
-    from ..flow.task_action import default_scene, settable_fields
+    from ..flow.task_action import default_scene
+    from ..flow.task_fields import settable_fields
 
     cfg = tasks.config(task)
     print(f"{task}: {tasks.summary(task)}\nIts scene is {default_scene(task)}.")

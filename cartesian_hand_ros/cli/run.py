@@ -172,7 +172,7 @@ def _ask(question: str) -> str | None:
 def _confirmations(task: str, overrides: dict[str, str]) -> dict[str, str]:
     from .. import tasks
     from ..backends import open_job
-    from ..flow.task_action import unconfirmed
+    from ..flow.task_fields import unconfirmed
 
     with open_job(task) as job:
         questions = {} if job.document else unconfirmed(tasks.config(job.flow.task.name))

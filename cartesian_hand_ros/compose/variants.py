@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from .. import tasks
 from ..errors import HandError
-from ..flow.task_action import TaskAction, settable_fields
+from ..flow.task_action import TaskAction
+from ..flow.task_fields import settable_fields
 from ..home import save
 from . import _source
 from ._saving import SHIPPED, task_path

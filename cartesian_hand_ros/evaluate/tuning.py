@@ -13,7 +13,8 @@ from .. import tasks
 from ..config import HandConfig
 from ..errors import HandError, UnknownNameError
 from ..flow.job import open_job
-from ..flow.task_action import followed_task, settable_fields
+from ..flow.task_action import followed_task
+from ..flow.task_fields import settable_fields
 from ..scene import Scene
 from ..scene.occasions import settings_of
 from ..sim import Engine

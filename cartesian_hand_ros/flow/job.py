@@ -13,7 +13,8 @@ from ..plugins import one_look
 from ..scene import scene_names
 from .salvage import salvage
 from .schema import ActionConfig, FlowFile, TaskConfig
-from .task_action import DEFAULT_SCENE, default_scene, followed_task, settable_fields
+from .task_action import DEFAULT_SCENE, default_scene, followed_task
+from .task_fields import settable_fields
 
 SHIPPED_FLOWS = Path(__file__).with_name("examples")
 NEED_AN_ARM = {"pick", "place", "navigate"}

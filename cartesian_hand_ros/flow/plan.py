@@ -22,7 +22,8 @@ from .rehearsal import Rehearsal
 from .retry import rules_for
 from .rig import Rig
 from .schema import ActionConfig, TaskConfig
-from .task_action import TaskAction, unconfirmed
+from .task_action import TaskAction
+from .task_fields import unconfirmed
 
 __all__ = ["Plan", "Rig", "Step", "goal_problems", "plan"]
 

@@ -15,7 +15,8 @@ import viser
 
 from ... import tasks
 from ...errors import HandError
-from ...flow.task_action import TaskAction, unconfirmed
+from ...flow.task_action import TaskAction
+from ...flow.task_fields import unconfirmed
 from ...plugins import explain
 from ...scene import Scene, scene_names
 from ..messages import Order, Setup, Sight, Start

@@ -10,7 +10,7 @@ import viser
 
 from ... import compose, tasks
 from ...errors import HandError
-from ...flow.task_action import settable_fields
+from ...flow.task_fields import settable_fields
 from ..messages import Sight
 from . import markup
 from .shell import Panel, Shell, task_options
