@@ -96,7 +96,7 @@ class SerialHand:
             self._renew_notes()
         else:
             self._datum.drop()
-            self._report(following=True)
+        self._report(following=True)
 
     def close(self) -> None:
         """A sync write has no reply, so the last orders are repeated until they read back."""
@@ -188,7 +188,6 @@ class SerialHand:
             self._leave_notes()
         except HandError as error:
             self._fail(error)
-        self._report(following=True)
 
     def _leave_notes(self) -> None:
         self._confirm()
