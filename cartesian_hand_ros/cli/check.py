@@ -62,13 +62,13 @@ def _check_scene(document: files.Document[_Anything], hand: str | None) -> str:
     from ..flow.plan import goal_problems
     from ..flow.task_fields import settable_fields
     from ..scene import read_scene
-    from ..scene.occasions import settings_of
+    from ..scene.occasions import settings_of, task_of
 
     scene = read_scene(Path(document.source))
     rig, known = open_station(scene=scene, hand=hand).rig(), tasks.names()
     problems: list[files.Problem] = []
     for occasion, goals in scene.goals.items():
-        if (task := occasion.partition(" ")[0]) not in known:
+        if (task := task_of(occasion)) not in known:
             problems.append((("goals", occasion), str(UnknownNameError("task", task, known))))
         else:
             fields = settable_fields(tasks.config(task))

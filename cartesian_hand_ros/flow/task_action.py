@@ -14,6 +14,7 @@ from ..goals import Goal
 from ..motions import as_policy
 from ..policy import Policy
 from ..scene import Scene, load_scene, scene_names
+from ..scene.occasions import task_of
 from ..tasks._reading import names_as_keys
 from .task_fields import check_safeguards, configured, settable_fields
 
@@ -95,6 +96,6 @@ def _after_datum(task: str, cfg: Any) -> Callable[..., Any] | None:
 def _check_spelling(occasions: list[str], task: str) -> None:
     """Goals that are meant for this task but misname it would not judge it."""
     known = tasks.names()
-    for name in sorted({occasion.partition(" ")[0] for occasion in occasions} - set(known)):
+    for name in sorted(set(map(task_of, occasions)) - set(known)):
         if get_close_matches(name.lower(), known, n=1) == [task]:
             raise TaskError(f"the scene has goals for {name!r}, which is no task; is it {task}?")

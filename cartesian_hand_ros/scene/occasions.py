@@ -25,6 +25,10 @@ def _well_formed(key: str) -> str:
 Occasion = Annotated[str, AfterValidator(_well_formed)]
 
 
+def task_of(occasion: str) -> str:
+    return occasion.partition(" ")[0]
+
+
 def settings_of(occasion: str) -> dict[str, float]:
     pairs = (pair.split("=") for pair in occasion.split(" ")[1:])
     return {field: json.loads(value.lower()) for field, value in pairs}
@@ -34,7 +38,7 @@ def choose_goals(
     goals: Mapping[str, list[Goal]], task: str, settings: Mapping[str, Any]
 ) -> list[Goal] | None:
     """Where the settings are [N] tensors, each env is judged by the entry that it has alone."""
-    own = [key for key in goals if key.partition(" ")[0] == task]
+    own = [key for key in goals if task_of(key) == task]
     left, chosen = torch.tensor(True), {}
     for key in sorted(own, key=lambda key: -len(settings_of(key))):
         envs = left
