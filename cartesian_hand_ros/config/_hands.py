@@ -115,9 +115,8 @@ def real_hand(hand: HandConfig | str) -> HandConfig:
         raise HandError(f"{known.name} has other servos' IDs; add a hand with these to hands.yaml")
     preset = HANDS.get(known.name, HandConfig(known.name))
     for field in _Entry.model_fields:
-        if field != "port" and getattr(known, field) != getattr(hand, field) == getattr(
-            preset, field
-        ):
+        given, in_file, usual = (getattr(each, field) for each in (hand, known, preset))
+        if field != "port" and given == usual and given != in_file:
             raise HandError(
                 f"this would undo what hands.yaml says of {known.name}'s {field}; "
                 f"start from get_hand({known.name!r})"
