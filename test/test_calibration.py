@@ -34,7 +34,8 @@ def test_version_1_is_read_and_written():
     offsets = load_offsets("bench", 7, sample)
     assert offsets == [4100, -300, 5200, 5900, 4480, 2000, 6700]
     assert not load_calibration("bench", path=sample).doubt
-    assert load_calibration("refitted", path=sample)[:2] == (SEVEN, "servo 4 was changed since")
+    refitted = (SEVEN, "servo 4 was changed since", 0.01227184630308513)
+    assert load_calibration("refitted", path=sample) == refitted
     save_offsets("bench", offsets)
     ours, theirs = (json.loads(path.read_text())["bench"] for path in (calibration_path(), sample))
     assert ours | {"timestamp": ""} == theirs | {"timestamp": ""}

@@ -175,7 +175,8 @@ def test_a_forgotten_object_does_not_replace_a_good_zero():
 def test_a_first_zero_takes_no_one_way_jam_and_no_object_for_a_stop(faults, joints):
     bench = Bench(zeroed=False, control_hz=20).start()
     bench.inject(*faults)
-    assert f"{joints} did not close by" in zero(bench).reason
+    why = "did not close by the ready pose's distance, so a jam could pass for a stop"
+    assert f"{joints} {why}" in zero(bench).reason
     assert not calibration_path().exists()
     assert stays_on_its_rails(bench)
 
